@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.28)
+project(trotter VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Fused multiply-adds would change the last digit that Java prints.
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off)
+
+find_package(BZip2 REQUIRED)
+find_package(Catch2 3 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Snappy REQUIRED)
+find_package(TBB REQUIRED)
+foreach(library libcrypto libdeflate libhwy libisal liblz4 libpcre2-8 libutf8proc libzstd pugixml simdjson)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+
+# One library for each folder. A layer links only those below it.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(runtime fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc)
+add_layer(udf runtime PkgConfig::libcrypto PkgConfig::pugixml PkgConfig::simdjson)
+add_layer(storage udf BZip2::BZip2 Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
+          PkgConfig::libzstd)
+add_layer(lang storage)
+add_layer(operators lang)
+add_layer(app operators)
+target_compile_definitions(app PRIVATE TROTTER_VERSION="${PROJECT_VERSION}")
+
+add_executable(trotter app/main.cpp)
+target_link_libraries(trotter PRIVATE app)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,1 @@
+#include "lang/plan/plan.hpp"

@@ -1,0 +1,122 @@
+#include "runtime/error.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <stdexcept>
+
+namespace trotter {
+namespace {
+
+bool starts_character(char byte) {
+  return (byte & 0xC0) != 0x80;
+}
+
+size_t count_characters(std::string_view text) {
+  return std::ranges::count_if(text, starts_character);
+}
+
+bool is_control(char byte) {
+  return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
+}
+
+std::string render_place(const Span& span, std::string_view label, std::string_view message) {
+  const std::string_view text = span.file->text;
+  const size_t offset = std::min(span.offset, text.size());
+  const size_t start = text.substr(0, offset).find_last_of("\r\n") + 1;
+  const size_t end = std::min(text.find_first_of("\r\n", offset), text.size());
+  const size_t column = count_characters(text.substr(start, offset - start));
+  const size_t width = count_characters(text.substr(offset, std::min(span.length, end - offset)));
+  std::string line{text.substr(start, end - start)};
+  std::ranges::replace_if(line, is_control, ' ');
+  const std::string number = std::to_string(span.line());
+  return fmt::format("{}:{}:{}: {}: {}\n  {} | {}\n  {} | {}^{}\n", span.file->path, number, column + 1, label, message,
+                     number, line, std::string(number.size(), ' '), std::string(column, ' '),
+                     std::string(std::max(width, 1UZ) - 1, '~'));
+}
+
+/// Edits that ignore case, where swapping two neighbours is one edit.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  const auto same = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
+  std::vector<size_t> older(b.size() + 1);
+  std::vector<size_t> previous(b.size() + 1);
+  std::vector<size_t> current(b.size() + 1);
+  std::iota(current.begin(), current.end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    older.swap(previous);
+    previous.swap(current);
+    current[0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      current[j] = std::min({previous[j] + 1, current[j - 1] + 1, previous[j - 1] + !same(a[i - 1], b[j - 1])});
+      if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1])) {
+        current[j] = std::min(current[j], older[j - 2] + 1);
+      }
+    }
+  }
+  return current.back();
+}
+
+}  // namespace
+
+size_t Span::line() const {
+  const std::string_view text = file->text;
+  size_t line = 1;
+  for (size_t i = 0; i < std::min(offset, text.size()); ++i) {
+    line += text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"));
+  }
+  return line;
+}
+
+std::string render(const Diagnostic& diagnostic) {
+  std::string text = diagnostic.span.file ? render_place(diagnostic.span, "error", diagnostic.message)
+                                          : fmt::format("error: {}\n", diagnostic.message);
+  for (const Span* caller = diagnostic.span.caller.get(); caller && caller->file; caller = caller->caller.get()) {
+    text += render_place(*caller, "note", "reached from here");
+  }
+  return diagnostic.hint.empty() ? text : fmt::format("{}hint: {}\n", text, diagnostic.hint);
+}
+
+std::string suggest_spelling(std::string_view name, std::span<const std::string> candidates) {
+  size_t least = (name.size() + 1) / 3 + 1;
+  const std::string* nearest = nullptr;
+  for (const std::string& candidate : candidates) {
+    const size_t distance = edit_distance(name, candidate);
+    if (distance < least && candidate != name) {
+      least = distance;
+      nearest = &candidate;
+    }
+  }
+  return nearest ? fmt::format("did you mean '{}'?", *nearest) : "";
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t longest = 200;
+  std::string quoted = "'";
+  for (const char byte : text) {
+    if (quoted.size() > longest && starts_character(byte)) {
+      return quoted + "...'";
+    }
+    quoted += is_control(byte) ? fmt::format("\\u{:04x}", static_cast<int>(byte)) : std::string{byte};
+  }
+  return quoted + "'";
+}
+
+Error::Error(Diagnostic diagnostic) : diagnostic_{std::move(diagnostic)} {}
+Error::Error(std::string message) : diagnostic_{.message = std::move(message)} {}
+Error::~Error() = default;
+
+void Error::locate(const Span& span) {
+  if (!diagnostic_.span.file) {
+    diagnostic_.span = span;
+  }
+}
+
+void throw_error(const Span& span, fmt::string_view format, fmt::format_args arguments) {
+  throw Error{Diagnostic{.message = fmt::vformat(format, arguments), .span = span}};
+}
+
+void internal_error(std::string_view what) {
+  throw std::logic_error{fmt::format("internal error: {}", what)};
+}
+
+}  // namespace trotter

@@ -1,0 +1,15 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE app Catch2::Catch2WithMain)
+# Test code is not hot, and optimising it would double its build time.
+target_compile_options(unit_tests PRIVATE -O0)
+add_test(NAME unit COMMAND unit_tests)
+
+function(add_conformance name)
+  add_test(NAME ${name} COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.py
+                                --engine $<TARGET_FILE:trotter> ${ARGN})
+endfunction()
+
+add_conformance(conformance)
+add_conformance(conformance_optimiser_off --set trotter.optimiser=false)
+add_conformance(conformance_tiny_batches --set trotter.batch.rows=2 --set trotter.morsel.bytes=16)
