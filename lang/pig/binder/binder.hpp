@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lang/pig/syntax/ast.hpp"
+#include "lang/plan/plan.hpp"
+#include "runtime/environment.hpp"
+
+namespace trotter::pig {
+
+struct Script;
+
+/// Turns Pig statements into a plan, settling Pig's rules for names, types and nulls. It holds one script's aliases
+/// and DEFINEs, so `exec` needs a new one. It changes nothing outside itself, and reads files only to find a schema.
+/// A statement that throws Error leaves the aliases and the pending outputs as they were.
+class Binder {
+ public:
+  /// `environment` must outlive this object. Each call sees it as it is then.
+  explicit Binder(const Environment& environment);
+  Binder(Binder&&) noexcept;
+  Binder& operator=(Binder&&) noexcept;
+  ~Binder();
+
+  /// Throws one Error that lists every function, loader and storer that `statements` use and trotter lacks.
+  void check_functions(std::span<const ast::Statement> statements) const;
+
+  /// Whether `statement` has a LOAD of what a pending STORE writes. Run the pending outputs before binding it.
+  [[nodiscard]] bool loads_pending_store(const ast::Statement& statement) const;
+
+  /// Requires an Assign, Split, Assert, DefineFunction or DefineCommand. STORE and ASSERT add a pending output.
+  void bind(const ast::Statement& statement);
+
+  [[nodiscard]] bool has_outputs() const;
+  /// The pending Output nodes, in the script's order, which are then no longer pending. Call it just before they run,
+  /// as it applies `default_parallel`.
+  [[nodiscard]] std::vector<plan::NodeId> take_outputs();
+
+  /// An Output node that prints a relation. It is not pending.
+  [[nodiscard]] plan::NodeId dump(const ast::Input& input);
+  /// What DESCRIBE prints, without the final newline.
+  [[nodiscard]] std::string describe(const ast::Describe& statement);
+
+  /// Every node bound so far.
+  [[nodiscard]] const plan::Plan& plan() const;
+
+ private:
+  std::unique_ptr<Script> script_;
+};
+
+}  // namespace trotter::pig
