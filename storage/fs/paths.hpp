@@ -17,7 +17,7 @@ std::string resolve_path(std::string_view written, const Environment& environmen
 std::vector<std::string> resolve_locations(std::string_view written, const Environment& environment);
 
 /// The data files of each location in turn, in name order, without those whose names start with `.` or `_`.
-/// Throws Error if a location matches nothing.
+/// A pipe has the size 0. Throws Error if a location matches nothing.
 std::vector<InputFile> list_inputs(const std::vector<std::string>& locations, const Environment& environment);
 
 /// Whether a location would read anything that is written in `folder`. It touches no file.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "storage/format/format.hpp"
+#include "storage/write/ordered_sink.hpp"
+#include "storage/write/staged_output.hpp"
+
+namespace trotter {
+
+/// A small file beside the data, such as `.pig_schema`.
+struct SideFile {
+  std::string name;
+  std::string bytes;
+};
+
+struct FolderFormat {
+  RowEncoder encoder;
+  /// Comes before the first row of each part file.
+  std::string header;
+  std::vector<SideFile> side_files;
+  /// Null for none. For text, it is `output_codec`.
+  const Codec* codec = nullptr;
+  IfExists if_exists = IfExists::fail;
+};
+
+/// A sink that writes Hadoop's part files into a staged folder. There is always at least one.
+/// Its storer's `check` is `check_output`.
+std::unique_ptr<Sink> make_folder_sink(StoreTarget target, FolderFormat format, Execution& execution);
+
+}  // namespace trotter

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/environment.hpp"
+#include "runtime/file_system.hpp"
+
+namespace trotter {
+
+/// What to do when an output's name is taken.
+enum class IfExists : uint8_t { fail, replace };
+
+/// Throws Error if `target` could not be published. It changes nothing.
+void check_output(const std::string& target, IfExists if_exists, const Environment& environment);
+
+/// A file or folder that is built under a hidden name near its target, and appears whole or not at all.
+/// If it is destroyed before it is published, it leaves nothing behind.
+class StagedOutput {
+ public:
+  /// Makes the checks of `check_output`, and no file yet. The environment must outlive this object.
+  StagedOutput(std::string target, IfExists if_exists, const Environment& environment);
+  StagedOutput(const StagedOutput&) = delete;
+  ~StagedOutput();
+
+  /// Where to build it.
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+  /// Syncs all of it, makes the target's missing parents, and renames it. What it replaces goes to the trash.
+  /// Requires that its files are closed.
+  void publish();
+
+ private:
+  void move_into_place();
+
+  std::string target_;
+  IfExists if_exists_;
+  const Environment& environment_;
+  std::string path_;
+  std::vector<std::string> made_parents_;
+  bool published_ = false;
+};
+
+/// A STORE's folder, staged.
+class StagedFolder {
+ public:
+  StagedFolder(std::string target, IfExists if_exists, const Environment& environment);
+
+  /// A new file. `name` may lead through subfolders, which are made, but not out of the folder. Any thread may call it.
+  [[nodiscard]] std::unique_ptr<WritableFile> create(std::string_view name);
+
+  /// Adds `_SUCCESS`, and publishes the folder. Requires that its files are closed.
+  void publish();
+
+ private:
+  StagedOutput output_;
+  const Environment& environment_;
+};
+
+}  // namespace trotter
