@@ -7,6 +7,9 @@ namespace trotter {
 // Core operations and aggregates
 
 // Casts, arithmetic and comparisons
+void register_cast(FunctionRegistry& registry);
+void register_arithmetic(FunctionRegistry& registry);
+void register_comparisons(FunctionRegistry& registry);
 
 // Strings and mathematics
 
@@ -22,6 +25,9 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     // Core operations and aggregates
 
     // Casts, arithmetic and comparisons
+    register_cast(*registry);
+    register_arithmetic(*registry);
+    register_comparisons(*registry);
 
     // Strings and mathematics
 

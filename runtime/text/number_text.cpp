@@ -1,0 +1,271 @@
+#include "runtime/text/number_text.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+#include "runtime/text/plain_number.hpp"
+
+namespace trotter {
+namespace {
+
+bool is_digit(char character) {
+  return character >= '0' && character <= '9';
+}
+
+/// As Java's `String.trim`, which takes control characters too.
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && static_cast<uint8_t>(text.front()) <= ' ') {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && static_cast<uint8_t>(text.back()) <= ' ') {
+    text.remove_suffix(1);
+  }
+  return text;
+}
+
+/// Without its last character if that is one of `letters`, which are given in lower case, in either case.
+std::string_view without_suffix(std::string_view text, std::string_view letters) {
+  const bool has_suffix = !text.empty() && std::ranges::count(letters, text.back() | 0x20) != 0;
+  return text.substr(0, text.size() - has_suffix);
+}
+
+template <class T>
+std::optional<T> parse_integer(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && is_digit(text[1])) {
+    text.remove_prefix(1);
+  }
+  T value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() ? std::optional{value} : std::nullopt;
+}
+
+template <class T>
+std::optional<T> parse_hexadecimal(const std::string& text) {
+  char* end = nullptr;
+  const T value = std::same_as<T, float> ? std::strtof(text.c_str(), &end) : std::strtod(text.c_str(), &end);
+  const bool has_exponent = text.find_first_of("pP") != std::string::npos;
+  return has_exponent && end == text.data() + text.size() ? std::optional{value} : std::nullopt;
+}
+
+template <class T>
+std::optional<T> parse_unsigned_float(std::string_view text) {
+  if (text == "NaN") {
+    return std::numeric_limits<T>::quiet_NaN();
+  }
+  if (text == "Infinity") {
+    return std::numeric_limits<T>::infinity();
+  }
+  text = without_suffix(text, "fd");
+  if (text.empty() || !(is_digit(text[0]) || text[0] == '.')) {
+    return std::nullopt;
+  }
+  if (text.starts_with("0x") || text.starts_with("0X")) {
+    return parse_hexadecimal<T>(std::string{text});
+  }
+  // Out of range, this gives zero or infinity, as Java does.
+  T value{};
+  return fast_float::from_chars(text.begin(), text.end(), value).ptr == text.end() ? std::optional{value}
+                                                                                   : std::nullopt;
+}
+
+template <class T>
+std::optional<T> parse_float(std::string_view text) {
+  text = trim(text);
+  const bool negative = text.starts_with('-');
+  const auto value = parse_unsigned_float<T>(text.substr(negative || text.starts_with('+')));
+  return value && negative ? -*value : value;
+}
+
+constexpr uint32_t eight_digits = 100'000'000;
+
+/// The eight digits of a number, as 0 to 9, with the first in the lowest byte.
+uint64_t spread_digits(uint64_t value) {
+  const uint64_t quads = value / 10'000 | value % 10'000 << 32;
+  const uint64_t hundreds = (quads * 10'486) >> 20 & 0x0000'007F'0000'007F;
+  const uint64_t pairs = hundreds | (quads - hundreds * 100) << 16;
+  const uint64_t tens = (pairs * 103) >> 10 & 0x000F'000F'000F'000F;
+  return tens | (pairs - tens * 10) << 8;
+}
+
+char* store_digits(char* to, uint64_t digits) {
+  return store(to, digits | detail::each_byte<uint64_t>('0'));
+}
+
+/// Requires at most eight digits.
+char* print_short(char* to, uint32_t value) {
+  const uint64_t digits = spread_digits(value);
+  const int zeros = std::countr_zero(digits | 1ULL << 56) / 8;
+  return store_digits(to, digits >> zeros * 8) - zeros;
+}
+
+char* print_unsigned(char* to, uint64_t value) {
+  if (value < eight_digits) {
+    return print_short(to, value);
+  }
+  const uint64_t high = value / eight_digits;
+  if (high < eight_digits) {
+    to = print_short(to, high);
+  } else {
+    to = store_digits(print_short(to, high / eight_digits), spread_digits(high % eight_digits));
+  }
+  return store_digits(to, spread_digits(value % eight_digits));
+}
+
+char* print_sign(char* to, bool negative) {
+  *to = '-';
+  return to + negative;
+}
+
+char* print_text(char* to, std::string_view text) {
+  return to + text.copy(to, text.size());
+}
+
+template <class T>
+bool prints_without_exponent(T magnitude) {
+  return magnitude == 0 || (magnitude >= T(1e-3) && magnitude < T(1e7));
+}
+
+/// The magnitude times 10^8, if its shortest text has no exponent and few decimals, as prices and readings do.
+template <class T>
+std::optional<uint64_t> as_short_decimal(T magnitude) {
+  if (!prints_without_exponent(magnitude)) {
+    return std::nullopt;
+  }
+  // Steps of this size are wider than the gaps between values of T. So at most one step reads back as the value, and
+  // any shorter text that did would be that same step.
+  int decimals = 8;
+  if constexpr (std::same_as<T, float>) {
+    const int fraction_bits = 150 - static_cast<int>(std::bit_cast<uint32_t>(magnitude) >> 23);
+    decimals = std::min(decimals, fraction_bits * 3 / 10);
+  }
+  const auto steps = static_cast<double>(static_cast<int64_t>(magnitude * powers_of_ten[decimals] + 0.5));
+  if (static_cast<T>(steps / powers_of_ten[decimals]) != magnitude) {
+    return std::nullopt;
+  }
+  return static_cast<int64_t>(steps * powers_of_ten[8 - decimals]);
+}
+
+template <class T>
+char* print_shortest(char* to, T magnitude) {
+  if (prints_without_exponent(magnitude)) {
+    // Whole numbers are short decimals, so this has a point.
+    return std::to_chars(to, to + 32, magnitude, std::chars_format::fixed).ptr;
+  }
+  char* end = std::to_chars(to, to + 32, magnitude, std::chars_format::scientific).ptr;
+  if (to[1] != '.') {
+    end = std::to_chars(to, to + 32, magnitude, std::chars_format::scientific, 1).ptr;
+  }
+  char* mark = end[-4] == 'e' ? end - 4 : end - 5;
+  uint32_t exponent = 0;
+  std::from_chars(mark + 2, end, exponent);
+  *mark = 'E';
+  return print_short(print_sign(mark + 1, mark[1] == '-'), exponent);
+}
+
+template <class T>
+char* print_float(char* to, T value) {
+  const T magnitude = std::abs(value);
+  char* start = print_sign(to, std::signbit(value));
+  if (const auto scaled = as_short_decimal(magnitude)) {
+    char* point = print_short(start, *scaled / eight_digits);
+    *point = '.';
+    const uint64_t fraction = spread_digits(*scaled % eight_digits);
+    return store_digits(point + 1, fraction) - std::countl_zero(fraction | 1) / 8;
+  }
+  if (std::isnan(value)) {
+    return print_text(to, "NaN");
+  }
+  return std::isinf(value) ? print_text(start, "Infinity") : print_shortest(start, magnitude);
+}
+
+}  // namespace
+
+template <class T>
+std::optional<T> parse_java(std::string_view text) {
+  if constexpr (std::integral<T>) {
+    return parse_integer<T>(text);
+  } else {
+    return parse_float<T>(text);
+  }
+}
+
+template <class T>
+std::optional<T> number_from_bytes(std::string_view text) {
+  if constexpr (std::integral<T>) {
+    text = trim(text);
+    if constexpr (sizeof(T) == 8) {
+      text = without_suffix(text, "l");
+    }
+    if (const auto exact = parse_integer<T>(text)) {
+      return exact;
+    }
+    // Pig lets a long that is just out of range saturate, as a double cannot tell it from the limit.
+    constexpr double limit = -static_cast<double>(std::numeric_limits<T>::min());
+    const auto real = parse_float<double>(text);
+    const bool fits = real && (sizeof(T) == 8 ? std::abs(*real) <= limit : *real > -limit - 1 && *real < limit);
+    return fits ? std::optional{java_cast<T>(*real)} : std::nullopt;
+  } else {
+    return parse_float<T>(text);
+  }
+}
+
+template <class T>
+std::optional<T> number_from_string(std::string_view text) {
+  if constexpr (std::integral<T>) {
+    if (const auto exact = parse_integer<T>(text)) {
+      return exact;
+    }
+    const auto real = parse_float<double>(text);
+    const bool too_high = real > -static_cast<double>(std::numeric_limits<T>::min());
+    return real && !too_high ? std::optional{java_cast<T>(*real)} : std::nullopt;
+  } else {
+    return parse_float<T>(text);
+  }
+}
+
+template std::optional<int32_t> parse_java(std::string_view);
+template std::optional<int64_t> parse_java(std::string_view);
+template std::optional<float> parse_java(std::string_view);
+template std::optional<double> parse_java(std::string_view);
+template std::optional<int32_t> number_from_bytes(std::string_view);
+template std::optional<int64_t> number_from_bytes(std::string_view);
+template std::optional<float> number_from_bytes(std::string_view);
+template std::optional<double> number_from_bytes(std::string_view);
+template std::optional<int32_t> number_from_string(std::string_view);
+template std::optional<int64_t> number_from_string(std::string_view);
+template std::optional<float> number_from_string(std::string_view);
+template std::optional<double> number_from_string(std::string_view);
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  if (text.size() != 4 && text.size() != 5) {
+    return std::nullopt;
+  }
+  const bool value = text.size() == 4;
+  const uint32_t tail = load<uint32_t>(text.end() - 4) | 0x2020'2020;
+  const bool matches = tail == load<uint32_t>(value ? "true" : "alse") && (text[0] | 0x20) == (value ? 't' : 'f');
+  return matches ? std::optional{value} : std::nullopt;
+}
+
+char* print_number(char* to, int32_t value) {
+  return print_number(to, int64_t{value});
+}
+
+char* print_number(char* to, int64_t value) {
+  const auto bits = static_cast<uint64_t>(value);
+  return print_unsigned(print_sign(to, value < 0), value < 0 ? -bits : bits);
+}
+
+char* print_number(char* to, float value) {
+  return print_float(to, value);
+}
+
+char* print_number(char* to, double value) {
+  return print_float(to, value);
+}
+
+}  // namespace trotter

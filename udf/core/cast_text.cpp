@@ -1,0 +1,107 @@
+#include <cstring>
+
+#include "runtime/decimal/decimal.hpp"
+#include "runtime/text/number_text.hpp"
+#include "runtime/text/plain_number.hpp"
+#include "runtime/text/utf8.hpp"
+#include "runtime/time/iso_text.hpp"
+#include "runtime/vector/visit.hpp"
+#include "udf/core/cast_parts.hpp"
+#include "udf/core/every_row.hpp"
+
+namespace trotter::casts {
+namespace {
+
+template <class T>
+struct NumberColumn {
+  std::span<const std::string_view> texts;
+  /// For the text that is not plain.
+  std::optional<T> (*full_rule)(std::string_view);
+  T* values;
+  uint8_t* nulls;
+};
+
+/// Reads on from `row`, and returns where it stopped: at the end, or else at text that needs a wider word.
+/// A null row has no text, which is no number, so nulls need no test of their own.
+template <class Word, class T>
+size_t read_numbers(const NumberColumn<T> column, size_t row) {
+  for (; row < column.texts.size(); ++row) {
+    const std::string_view text = column.texts[row];
+    const auto [value, is_plain] = read_plain_number<T, Word>(text);
+    column.values[row] = value;
+    column.nulls[row] = text.empty();
+    // One branch, which is all but never taken. Two would be mispredicted at every null.
+    if ((text.size() & (size_t{is_plain} - 1)) != 0) [[unlikely]] {
+      if (sizeof(Word) < sizeof(Uint128) && text.size() > sizeof(Word)) {
+        break;
+      }
+      const auto number = column.full_rule(text);
+      column.values[row] = number.value_or(0);
+      column.nulls[row] = !number;
+    }
+  }
+  return row;
+}
+
+template <class T>
+Vector to_number(const Vector& text, Arena& arena) {
+  const size_t rows = text.size;
+  const NumberColumn<T> column{.texts = {text.values<std::string_view>(), rows},
+                               .full_rule = text.type == Kind::bytes ? number_from_bytes<T> : number_from_string<T>,
+                               .values = arena.allocate<T>(rows),
+                               .nulls = arena.allocate<uint8_t>(rows)};
+  read_numbers<Uint128>(column, read_numbers<uint64_t>(column, 0));
+  const bool any_null = std::memchr(column.nulls, 1, rows) != nullptr;
+  return {.type = kind_of<T>, .size = rows, .data = column.values, .nulls = any_null ? column.nulls : nullptr};
+}
+
+Vector to_string(const Vector& text, Arena& arena) {
+  Vector result = text;
+  result.ascii = is_ascii(text);
+  if (!result.ascii) {
+    result = map_every_row<std::string_view>(text, arena, [&](auto value) { return utf8::repair(value, arena); });
+  }
+  result.type = Kind::string;
+  return result;
+}
+
+}  // namespace
+
+bool is_ascii(const Vector& text) {
+  if (text.ascii) {
+    return true;
+  }
+  for (std::string_view value : std::span{text.values<std::string_view>(), text.size}) {
+    uint64_t bits = 0;
+    for (; value.size() > 16; value.remove_prefix(16)) {
+      bits |= load<uint64_t>(value.data()) | load<uint64_t>(value.data() + 8);
+    }
+    const WordPair rest = load_head(value);
+    if (((bits | rest.low | rest.high) & 0x8080'8080'8080'8080) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Vector cast_text(const Vector& text, Kind to, const Context& context) {
+  Arena& arena = context.arena;
+  if (to == Kind::string) {
+    return to_string(text, arena);
+  }
+  if (to == Kind::boolean) {
+    return map_rows(batch_of(text), arena, &parse_boolean);
+  }
+  if (to == Kind::datetime) {
+    return map_rows(batch_of(text), arena,
+                    [&](std::string_view value) { return parse_iso_datetime(value, context.zone); });
+  }
+  if (is_big_number(to)) {
+    Vector result = map_rows(batch_of(text), arena, to == Kind::big_integer ? decimal::parse_integer : decimal::parse);
+    result.type = to;
+    return result;
+  }
+  return visit_number(to, [&]<class T> { return to_number<T>(text, arena); });
+}
+
+}  // namespace trotter::casts

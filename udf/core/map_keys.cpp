@@ -1,0 +1,78 @@
+#include "udf/core/map_keys.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <vector>
+
+#include "runtime/memory/bytes.hpp"
+
+namespace trotter {
+namespace {
+
+/// Its high bits are the best.
+uint64_t hash_key(std::string_view key) {
+  if (key.size() > 16) {
+    return std::hash<std::string_view>{}(key);
+  }
+  constexpr uint64_t odd = 0x9E37'79B9'7F4A'7C15;
+  const WordPair head = load_head(key);
+  return (head.low ^ std::rotl(head.high * odd, 32)) * odd;
+}
+
+/// The entries whose key comes again later in the same map, in order.
+std::vector<uint32_t> find_replaced(std::span<const Range> maps, const std::string_view* keys, Arena& arena) {
+  size_t largest = 0;
+  for (const Range map : maps) {
+    largest = std::max<size_t>(largest, map.size);
+  }
+  // A slot holds an entry's number plus one. Those of earlier maps count as empty, so the table is never cleared.
+  const Arena::Scope scope{arena};
+  const size_t slots = std::bit_ceil(std::max<size_t>(largest * 4, 1024));
+  const int shift = 64 - std::countr_zero(slots);
+  auto* table = arena.allocate_zeroed<uint32_t>(slots);
+  std::vector<uint32_t> replaced;
+  for (const Range map : maps) {
+    for (uint32_t entry = map.start; entry < map.end(); ++entry) {
+      size_t slot = hash_key(keys[entry]) >> shift;
+      for (; table[slot] > map.start; slot = (slot + 1) & (slots - 1)) {
+        if (equal_padded(keys[table[slot] - 1], keys[entry])) {
+          replaced.push_back(table[slot] - 1);
+          break;
+        }
+      }
+      table[slot] = entry + 1;
+    }
+  }
+  std::ranges::sort(replaced);
+  return replaced;
+}
+
+}  // namespace
+
+Vector drop_repeated_keys(const Vector& maps, Arena& arena) {
+  const Vector& entries = maps.elements();
+  const auto replaced =
+      find_replaced({maps.values<Range>(), maps.size}, entries.fields()[0].values<std::string_view>(), arena);
+  if (replaced.empty()) {
+    return maps;
+  }
+  const auto ranges = arena.allocate_span<Range>(maps.size);
+  auto* kept = arena.allocate<uint32_t>(entries.size);
+  auto next_replaced = replaced.begin();
+  uint32_t count = 0;
+  for (size_t row = 0; row < maps.size; ++row) {
+    const uint32_t start = count;
+    for (uint32_t entry = maps.range(row).start; entry < maps.range(row).end(); ++entry) {
+      if (next_replaced != replaced.end() && *next_replaced == entry) {
+        ++next_replaced;
+      } else {
+        kept[count++] = entry;
+      }
+    }
+    ranges[row] = {start, count - start};
+  }
+  return ranged_vector(maps.type, ranges, maps.nulls, take(entries, {kept, count}, arena), arena);
+}
+
+}  // namespace trotter
