@@ -11,6 +11,13 @@ void register_cast(FunctionRegistry& registry);
 void register_arithmetic(FunctionRegistry& registry);
 void register_comparisons(FunctionRegistry& registry);
 
+// Mathematics
+void register_real_functions(FunctionRegistry& registry);
+void register_typed_math_functions(FunctionRegistry& registry);
+void register_round_to(FunctionRegistry& registry);
+void register_random(FunctionRegistry& registry);
+void register_number_checks(FunctionRegistry& registry);
+
 // Strings and mathematics
 
 // Dates and times
@@ -28,6 +35,13 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_cast(*registry);
     register_arithmetic(*registry);
     register_comparisons(*registry);
+
+    // Mathematics
+    register_real_functions(*registry);
+    register_typed_math_functions(*registry);
+    register_round_to(*registry);
+    register_random(*registry);
+    register_number_checks(*registry);
 
     // Strings and mathematics
 

@@ -1,0 +1,170 @@
+#include <bit>
+#include <catch2/catch_test_macros.hpp>
+#include <charconv>
+#include <cmath>
+#include <random>
+#include <string>
+
+#include "runtime/decimal/decimal.hpp"
+#include "runtime/error.hpp"
+#include "runtime/text/number_text.hpp"
+#include "runtime/text/plain_number.hpp"
+
+namespace trotter {
+namespace {
+
+using decimal::Rounding;
+
+std::string random_digits(std::mt19937_64& random, size_t count) {
+  std::string text;
+  while (text.size() < count) {
+    text += static_cast<char>('0' + random() % 10);
+  }
+  return text;
+}
+
+/// Whether the quick way takes the text. If it does, it must agree with both of Pig's casts.
+template <class T, class Word>
+bool read_plainly(const std::string& text) {
+  const std::string padded = text + std::string(32, '7');
+  const auto [value, is_plain] = read_plain_number<T, Word>({padded.data(), text.size()});
+  for (const auto slow : {number_from_bytes<T>(text), number_from_string<T>(text)}) {
+    if (is_plain && !(slow == value && std::signbit(*slow) == std::signbit(value))) {
+      FAIL(text << " was read as " << value);
+    }
+  }
+  return is_plain;
+}
+
+std::string significant_digits(std::string text) {
+  text.resize(std::min(text.find_first_of("eE"), text.size()));
+  std::erase_if(text, [](char character) { return character == '-' || character == '.'; });
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.erase(0, text.find_first_not_of('0'));
+}
+
+template <class T>
+void check_printing(T value) {
+  char shortest[32];
+  char* end = std::to_chars(shortest, std::end(shortest), value, std::chars_format::scientific).ptr;
+  const std::string text = number_text(value);
+  if (std::isnormal(value) &&
+      (parse_java<T>(text) != value || significant_digits(text) != significant_digits({shortest, end}))) {
+    FAIL(std::string(shortest, end) << " was printed as " << text);
+  }
+}
+
+TEST_CASE("the word-at-a-time readers agree with the full rules", "[numbers]") {
+  std::mt19937_64 random{1};
+  for (int trial = 0; trial < 50'000; ++trial) {
+    std::string text = random_digits(random, random() % 19);
+    for (size_t changes = random() % 3; changes != 0 && !text.empty(); --changes) {
+      text[random() % text.size()] = random() % 2 == 0 ? "..-+e /:"[random() % 8] : static_cast<char>(random());
+    }
+    text.insert(0, random() % 2, '-');
+    read_plainly<int32_t, uint64_t>(text);
+    read_plainly<int32_t, Uint128>(text);
+    read_plainly<int64_t, Uint128>(text);
+    read_plainly<float, uint64_t>(text);
+    read_plainly<float, Uint128>(text);
+    read_plainly<double, uint64_t>(text);
+    read_plainly<double, Uint128>(text);
+  }
+  CHECK(read_plainly<int32_t, uint64_t>("-12345678"));
+  CHECK(read_plainly<int32_t, Uint128>("-2147483648"));
+  CHECK(read_plainly<int64_t, Uint128>("9999999999999999"));
+  CHECK(read_plainly<double, uint64_t>("-1234.56"));
+  CHECK(read_plainly<double, Uint128>("1.23456789012345"));
+  CHECK(read_plainly<double, Uint128>("12345678901234.5"));
+}
+
+TEST_CASE("numbers print with the fewest digits that read back exactly", "[numbers]") {
+  std::mt19937_64 random{2};
+  for (int trial = 0; trial < 30'000; ++trial) {
+    const int64_t whole = static_cast<int64_t>(random()) >> random() % 64;
+    if (number_text(whole) != std::to_string(whole)) {
+      FAIL(whole << " was printed as " << number_text(whole));
+    }
+    const double short_decimal = static_cast<double>(whole % 10'000'000'000) / powers_of_ten[random() % 12];
+    check_printing(short_decimal);
+    check_printing(static_cast<float>(short_decimal));
+    check_printing(std::bit_cast<double>(random()));
+    check_printing(std::bit_cast<float>(static_cast<uint32_t>(random())));
+  }
+  CHECK(number_text(std::numeric_limits<int64_t>::min()) == "-9223372036854775808");
+  CHECK(number_text(std::numeric_limits<double>::denorm_min()) == "4.9E-324");
+  CHECK(number_text(std::numeric_limits<float>::denorm_min()) == "1.4E-45");
+  CHECK(number_text(-std::numeric_limits<double>::quiet_NaN()) == "NaN");
+}
+
+TEST_CASE("Java's strict parsers take only Java's syntax", "[numbers]") {
+  CHECK(parse_java<int32_t>("+7") == 7);
+  for (const char* text : {"", "-", "+-7", " 7", "7.0", "2147483648"}) {
+    CHECK_FALSE(parse_java<int32_t>(text));
+  }
+  CHECK(parse_java<double>("\t-.5e1D ") == -5.0);
+  CHECK(parse_java<double>("0x.8p-1f") == 0.25);
+  for (const char* text : {"", ".", "f", "e5", "1e", "--1", "0x1", "0xp1", "inf", "NaNd", "1 2"}) {
+    CHECK_FALSE(parse_java<double>(text));
+  }
+}
+
+TEST_CASE("decimals print as Java's BigDecimal does", "[decimal]") {
+  Arena arena;
+  CHECK(decimal::parse("+001.50", arena) == "1.50");
+  CHECK(decimal::parse("-0.00", arena) == "0.00");
+  CHECK(decimal::parse("123e1", arena) == "1.23E+3");
+  CHECK(decimal::parse(".00000123", arena) == "0.00000123");
+  CHECK(decimal::parse("-123E-12", arena) == "-1.23E-10");
+  CHECK(decimal::parse("0.00000000", arena) == "0E-8");
+  for (const char* text : {"", ".", "1e", "1e+", " 1", "1.2.3", "NaN", "1e9999999999"}) {
+    CHECK_FALSE(decimal::parse(text, arena));
+  }
+  CHECK_FALSE(decimal::parse_integer("1.0", arena));
+}
+
+TEST_CASE("a DECIMAL128 quotient has 34 digits unless it is exact", "[decimal]") {
+  Arena arena;
+  CHECK(decimal::divide_decimal128("2", "3", arena) == "0." + std::string(33, '6') + "7");
+  CHECK(decimal::divide_decimal128("-10", "3", arena) == "-3." + std::string(33, '3'));
+  CHECK(decimal::divide_decimal128("1", "32", arena) == "0.03125");
+  CHECK(decimal::divide_decimal128("6.00", "2", arena) == "3.00");
+  CHECK(decimal::divide_decimal128("1000", "10", arena) == "100");
+  CHECK(decimal::divide_decimal128("0.0", "7", arena) == "0.0");
+  CHECK(decimal::divide_decimal128(std::string(35, '9'), "1", arena) == "1." + std::string(33, '0') + "E+35");
+}
+
+TEST_CASE("decimal operations undo each other, at every size", "[decimal]") {
+  std::mt19937_64 random{3};
+  Arena arena;
+  const auto any_decimal = [&] {
+    const auto digits = random_digits(random, 1 + random() % 45);
+    return *decimal::parse(fmt::format("{}{}E{}", "+-"[random() % 2], digits, static_cast<int>(random() % 20) - 15),
+                           arena);
+  };
+  for (int trial = 0; trial < 1000; ++trial) {
+    const std::string_view a = any_decimal();
+    const std::string_view b = any_decimal();
+    CAPTURE(a, b);
+    REQUIRE(decimal::compare(decimal::subtract(decimal::add(a, b, arena), b, arena), a) == 0);
+    REQUIRE(decimal::compare(a, b) == decimal::sign(decimal::subtract(a, b, arena)));
+    if (decimal::sign(b) != 0) {
+      REQUIRE(decimal::divide(decimal::multiply(a, b, arena), b, decimal::scale(a), Rounding::unnecessary, arena) == a);
+    }
+  }
+  CHECK(decimal::modulo("-17", "5", arena) == "3");
+}
+
+TEST_CASE("absurd exponents are cheap, or else refused", "[decimal]") {
+  Arena arena;
+  CHECK_THROWS_AS(decimal::add("1E+999999999", "1", arena), Error);
+  CHECK_THROWS_AS(decimal::to_integer("1E+999999999", arena), Error);
+  CHECK_THROWS_AS(decimal::multiply("1E+2000000000", "1E+2000000000", arena), Error);
+  CHECK(decimal::compare("1E+999999999", "1E-999999999") == 1);
+  CHECK(decimal::to_long("1E+999999999") == 0);
+  CHECK(decimal::set_scale("1E-999999999", 2, Rounding::up, arena) == "0.01");
+  CHECK(decimal::set_scale("9E-999999999", 2, Rounding::half_up, arena) == "0.00");
+}
+
+}  // namespace
+}  // namespace trotter
