@@ -21,6 +21,9 @@ void register_number_checks(FunctionRegistry& registry);
 // Strings and mathematics
 
 // Dates and times
+void register_calendar_functions(FunctionRegistry& registry);
+void register_datetime_conversions(FunctionRegistry& registry);
+void register_piggybank_datetime_functions(FunctionRegistry& registry);
 
 // Bags, tuples and maps
 
@@ -46,6 +49,9 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     // Strings and mathematics
 
     // Dates and times
+    register_calendar_functions(*registry);
+    register_datetime_conversions(*registry);
+    register_piggybank_datetime_functions(*registry);
 
     // Bags, tuples and maps
 

@@ -81,6 +81,13 @@ constexpr CivilDate civil_from_days(int64_t days) {
           .day = static_cast<int>((month_and_day & 0xFFFF) / 2141) + 1};
 }
 
+/// A day of the month that is `months` after January of year 0, or that month's last day if it is too short.
+constexpr CivilDate date_in_month(int64_t months, int day) {
+  const auto year = static_cast<int>(floor_divide(months, 12));
+  const auto month = static_cast<int>(floor_remainder(months, 12)) + 1;
+  return {year, month, day > 28 && day > days_in_month(year, month) ? days_in_month(year, month) : day};
+}
+
 /// 1 is Monday and 7 is Sunday.
 constexpr int weekday(int64_t days) {
   return static_cast<int>(floor_remainder(days + 3, 7)) + 1;

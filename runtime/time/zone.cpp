@@ -93,6 +93,23 @@ Zone require_zone(std::string_view id) {
                          .hint = "give an offset such as '+05:30', or a name such as 'Europe/Paris'"}};
 }
 
+Zone require_java_zone(std::string_view id) {
+  static constexpr std::pair<std::string_view, std::string_view> short_ids[] = {
+      {"AET", "Australia/Sydney"}, {"CST", "America/Chicago"}, {"CTT", "Asia/Shanghai"},      {"ECT", "Europe/Paris"},
+      {"IST", "Asia/Kolkata"},     {"JST", "Asia/Tokyo"},      {"PST", "America/Los_Angeles"}};
+  for (const auto& [short_id, name] : short_ids) {
+    if (id == short_id) {
+      return require_zone(name);
+    }
+  }
+  if (id.starts_with("GMT+") || id.starts_with("GMT-")) {
+    std::string offset{id.substr(3)};
+    const bool one_digit_hour = offset.substr(0, offset.find(':')).size() % 2 == 0;
+    return require_zone(offset.insert(1, one_digit_hour, '0'));
+  }
+  return require_zone(id);
+}
+
 Zone default_zone(const Settings& settings) {
   if (const auto id = settings.text("pig.datetime.default.tz"); id && !id->empty()) {
     return require_zone(*id);
@@ -145,6 +162,15 @@ int64_t detail::named_zone_instant(Zone zone, int64_t local) {
   const int64_t found = named_zone_offset(zone, local - before);
   const bool changed = found != before && named_zone_offset(zone, local - found) == found;
   return local - (changed ? found : before);
+}
+
+int64_t later_instant(Zone zone, int64_t local) {
+  const int64_t after = zone_offset(zone, local + millis_per_day);
+  return zone_offset(zone, local - after) == after ? local - after : lenient_instant(zone, local);
+}
+
+int64_t current_millis() {
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()).time_since_epoch().count();
 }
 
 DateTime checked_datetime(int64_t millis, Zone zone) {

@@ -29,6 +29,8 @@ constexpr Zone fixed_zone(int minutes) {
 std::optional<Zone> find_zone(std::string_view id);
 /// As `find_zone`, but throws Error if there is none.
 Zone require_zone(std::string_view id);
+/// The same for java.util.TimeZone's identifiers, which also include `GMT+8`, `GMT-05:30` and `PST`.
+Zone require_java_zone(std::string_view id);
 /// The zone of times that name none: the setting `pig.datetime.default.tz`, else TZ, else the system's.
 /// It may load the database, so ask only when there is a datetime to make. Throws Error for a bad setting.
 Zone default_zone(const Settings& settings);
@@ -73,6 +75,15 @@ inline std::optional<int64_t> exact_instant(Zone zone, int64_t local) {
   }
   return millis;
 }
+
+/// As `lenient_instant`, but the later if the clocks show it twice, as java.util.Calendar has it.
+int64_t later_instant(Zone zone, int64_t local);
+
+/// The system's clock, in milliseconds since 1970.
+int64_t current_millis();
+
+/// The setting in which a session notes that clock before each job, so that the whole job agrees on the time.
+constexpr std::string_view job_start_setting = "pig.job.submitted.timestamp";
 
 /// Whether a DateTime can hold an instant.
 constexpr bool fits_datetime(int64_t millis) {
