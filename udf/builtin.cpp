@@ -18,7 +18,17 @@ void register_round_to(FunctionRegistry& registry);
 void register_random(FunctionRegistry& registry);
 void register_number_checks(FunctionRegistry& registry);
 
-// Strings and mathematics
+// Strings
+void register_basic_string_functions(FunctionRegistry& registry);
+void register_letter_case_functions(FunctionRegistry& registry);
+void register_tokenize(FunctionRegistry& registry);
+void register_pattern_functions(FunctionRegistry& registry);
+void register_sprintf(FunctionRegistry& registry);
+void register_invokers(FunctionRegistry& registry);
+void register_hash_functions(FunctionRegistry& registry);
+void register_url_functions(FunctionRegistry& registry);
+void register_xpath_functions(FunctionRegistry& registry);
+void register_piggybank_text_functions(FunctionRegistry& registry);
 
 // Dates and times
 void register_calendar_functions(FunctionRegistry& registry);
@@ -46,7 +56,17 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_random(*registry);
     register_number_checks(*registry);
 
-    // Strings and mathematics
+    // Strings
+    register_basic_string_functions(*registry);
+    register_letter_case_functions(*registry);
+    register_tokenize(*registry);
+    register_pattern_functions(*registry);
+    register_sprintf(*registry);
+    register_invokers(*registry);
+    register_hash_functions(*registry);
+    register_url_functions(*registry);
+    register_xpath_functions(*registry);
+    register_piggybank_text_functions(*registry);
 
     // Dates and times
     register_calendar_functions(*registry);

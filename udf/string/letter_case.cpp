@@ -1,0 +1,184 @@
+#include "udf/string/letter_case.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+
+#include "udf/string/text_kernel.hpp"
+
+namespace trotter {
+namespace {
+
+using Text = std::string_view;
+
+/// No change of case makes text more than this many times as long.
+constexpr size_t most_growth = 3;
+
+char32_t upper_character(char32_t character) {
+  // utf8proc pairs ß with the capital ẞ, which Java does not.
+  return character == U'ß' ? character : utf8proc_toupper(static_cast<int32_t>(character));
+}
+
+char32_t lower_character(char32_t character) {
+  return utf8proc_tolower(static_cast<int32_t>(character));
+}
+
+bool is_cased(char32_t character) {
+  const utf8proc_category_t category = utf8proc_category(static_cast<int32_t>(character));
+  return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LT;
+}
+
+bool is_mark(char32_t character) {
+  return utf8proc_category(static_cast<int32_t>(character)) == UTF8PROC_CATEGORY_MN;
+}
+
+bool starts_with_cased(Text text) {
+  while (!text.empty()) {
+    if (const char32_t character = utf8::take_character(text); !is_mark(character)) {
+      return is_cased(character);
+    }
+  }
+  return false;
+}
+
+/// Changes the case of the 26 letters from `first` on, in padded text. May overwrite 16 bytes past the end it returns.
+char* flip_letters(Text text, uint8_t first, char* out) {
+  using Lanes [[gnu::vector_size(16)]] = uint8_t;
+  for (size_t at = 0; at < text.size(); at += sizeof(Lanes)) {
+    const auto bytes = load<Lanes>(text.data() + at);
+    store(out + at, bytes ^ (bytes - first < 26 ? Lanes{} + 0x20 : Lanes{}));
+  }
+  return out + text.size();
+}
+
+/// Flips the letters from `first` on in each ASCII row, and gives the other rows to `change`.
+Vector change_case(const Vector& texts, uint8_t first, Text (*change)(Text, Arena&), Arena& arena) {
+  size_t bytes = 0;
+  for (size_t row = 0; row < texts.size; ++row) {
+    bytes += texts.text(row).size();
+  }
+  Text* results = arena.allocate<Text>(texts.size);
+  char* out = arena.allocate(bytes + 16);
+  bool ascii = true;
+  for (size_t row = 0; row < texts.size; ++row) {
+    const Text text = texts.text(row);
+    if (texts.ascii || is_ascii_padded(text)) [[likely]] {
+      results[row] = {out, text.size()};
+      out = flip_letters(text, first, out);
+    } else {
+      results[row] = change(text, arena);
+      ascii = false;
+    }
+  }
+  return {.type = Kind::string, .size = texts.size, .data = results, .nulls = texts.nulls, .ascii = ascii};
+}
+
+Overload case_changer(uint8_t first, Text (*change)(Text, Arena&)) {
+  return {.parameters = std::vector<Type>{Kind::string}, .bind = [=](const Call&) {
+            return BoundFunction{.result = {.type = Kind::string}, .kernel = [=](const Batch& arguments, Arena& arena) {
+                                   return change_case(arguments[0], first, change, arena);
+                                 }};
+          }};
+}
+
+template <char32_t (*change)(char32_t)>
+Text change_first(Text text, Arena& arena) {
+  // Java changes one UTF-16 unit, so it leaves a surrogate pair alone.
+  if (text.empty() || utf8::character_size(text[0]) == 4) {
+    return text;
+  }
+  char* const start = arena.allocate(text.size() + 2);
+  char* const rest = utf8::encode(change(utf8::take_character(text)), start);
+  return {start, copy_padded(rest, text)};
+}
+
+}  // namespace
+
+Text upper_case(Text text, Arena& arena) {
+  char* const start = arena.allocate(text.size() * most_growth);
+  char* out = start;
+  while (!text.empty()) {
+    const char32_t character = utf8::take_character(text);
+    // The characters that become several are those that fold to several, but for two that are capitals already.
+    int32_t folded[4];
+    const ptrdiff_t count = character < 0x80 ? 1
+                                             : utf8proc_decompose_char(static_cast<int32_t>(character), folded, 4,
+                                                                       UTF8PROC_CASEFOLD, nullptr);
+    if (count == 1 || character == U'İ' || character == U'ẞ') {
+      out = utf8::encode(upper_character(character), out);
+      continue;
+    }
+    for (ptrdiff_t i = 0; i < count; ++i) {
+      out = utf8::encode(upper_character(folded[i]), out);
+    }
+  }
+  arena.trim(out);
+  return {start, out};
+}
+
+Text lower_case(Text text, Arena& arena) {
+  char* const start = arena.allocate(text.size() * most_growth);
+  char* out = start;
+  bool after_cased = false;
+  while (!text.empty()) {
+    const char32_t character = utf8::take_character(text);
+    const bool final_sigma = character == U'Σ' && after_cased && !starts_with_cased(text);
+    out = utf8::encode(final_sigma ? U'ς' : lower_character(character), out);
+    if (character == U'İ') {
+      out = utf8::encode(U'\u0307', out);
+    }
+    after_cased = is_cased(character) || (after_cased && is_mark(character));
+  }
+  arena.trim(out);
+  return {start, out};
+}
+
+bool equals_ignoring_case(Text a, Text b) {
+  while (!a.empty() && !b.empty()) {
+    const char32_t left = utf8::take_character(a);
+    const char32_t right = utf8::take_character(b);
+    if (left != right && lower_character(upper_character(left)) != lower_character(upper_character(right))) {
+      return false;
+    }
+  }
+  return a.empty() && b.empty();
+}
+
+void register_letter_case_functions(FunctionRegistry& registry) {
+  registry.add({.pig = "UPPER",
+                .aliases = {"org.apache.pig.piggybank.evaluation.string.UPPER"},
+                .usage = "text",
+                .summary = "The text in upper case.",
+                .example = "'Straße'",
+                .gives = "STRASSE"},
+               {case_changer('a', upper_case)});
+  registry.add({.pig = "LOWER",
+                .aliases = {"org.apache.pig.piggybank.evaluation.string.LOWER"},
+                .usage = "text",
+                .summary = "The text in lower case.",
+                .example = "'Grey HERON'",
+                .gives = "grey heron"},
+               {case_changer('A', lower_case)});
+  registry.add({.pig = "UCFIRST",
+                .aliases = {"org.apache.pig.piggybank.evaluation.string.UcFirst"},
+                .usage = "text",
+                .summary = "The text with its first character in upper case.",
+                .example = "'grey heron'",
+                .gives = "Grey heron"},
+               {keeping_ascii(scalar<change_first<upper_character>>())});
+  registry.add({.pig = "LCFIRST",
+                .aliases = {"org.apache.pig.piggybank.evaluation.string.LcFirst"},
+                .usage = "text",
+                .summary = "The text with its first character in lower case.",
+                .example = "'HERON'",
+                .gives = "hERON"},
+               {keeping_ascii(scalar<change_first<lower_character>>())});
+  registry.add({.pig = "EqualsIgnoreCase",
+                .usage = "first, second",
+                .summary = "Whether two texts differ in nothing but case.",
+                .example = "'Heron', 'HERON'",
+                .gives = "true"},
+               {scalar<equals_ignoring_case>()});
+}
+
+}  // namespace trotter

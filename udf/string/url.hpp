@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "runtime/memory/arena.hpp"
+
+namespace trotter {
+
+/// The parts of a URL, as java.net.URL finds them. None is decoded, and all but the protocol point into its text.
+struct Url {
+  /// In lower case, and not padded.
+  std::string_view protocol;
+  std::string_view host;
+  std::optional<int32_t> port;
+  std::string_view path;
+  std::optional<std::string_view> query;
+};
+
+/// Nothing if it is malformed, or has a protocol that Java does not know.
+std::optional<Url> parse_url(std::string_view text);
+
+enum class Charset : uint8_t { utf8, latin1, ascii };
+
+/// By any of its usual names. Throws Error if there is none.
+Charset find_charset(std::string_view name);
+
+/// Java's `URLDecoder.decode`. Throws Error for a `%` that lacks its two digits.
+std::string_view url_decode(std::string_view text, Charset charset, Arena& arena);
+/// Java's `URLEncoder.encode`.
+std::string_view url_encode(std::string_view text, Charset charset, Arena& arena);
+
+}  // namespace trotter

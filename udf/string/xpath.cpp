@@ -1,0 +1,168 @@
+// piggybank's XPath and XPathAll. Malformed XML, or a malformed path, gives null.
+
+#include <pugixml.hpp>
+
+#include <algorithm>
+
+#include "runtime/memory/byte_buffer.hpp"
+#include "udf/string/text_kernel.hpp"
+
+namespace trotter {
+namespace {
+
+using Text = std::string_view;
+
+/// What to do about the prefixes in names such as `dc:title`.
+enum class Prefixes : uint8_t {
+  keep,
+  /// Elements lose theirs, as they do in Java when it is told to ignore namespaces.
+  drop,
+  /// As `drop`, and a path is element names, each of which may be at any depth below the one before.
+  drop_and_descend,
+};
+
+struct PrefixDropper : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    if (const Text name = node.name(); name.contains(':')) {
+      node.set_name(std::string{name.substr(name.find(':') + 1)}.c_str());
+    }
+    return true;
+  }
+};
+
+std::string descending_path(Text names) {
+  std::string path;
+  names = names.substr(0, names.find_last_not_of('/') + 1);
+  for (size_t start = 0, end = 0; end < names.size(); start = end + 1) {
+    end = std::min(names.find('/', start), names.size());
+    path.append("//*[name()='").append(names.substr(start, end - start)).append("']");
+  }
+  return path;
+}
+
+/// One thread's document and compiled path. It compiles a path again only when it differs from the row before's.
+class Selector {
+ public:
+  Selector() = default;
+  Selector(const Selector&) {}
+
+  /// False if either is malformed.
+  bool load(Text xml, Text path, Prefixes prefixes) {
+    if (const bool descends = prefixes == Prefixes::drop_and_descend; path != path_ || descends != descends_) {
+      path_ = path;
+      descends_ = descends;
+      try {
+        query_ = pugi::xpath_query{(descends ? descending_path(path) : path_).c_str()};
+      } catch (const pugi::xpath_exception&) {
+        query_ = {};
+      }
+    }
+    if (!query_ || !document_.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata,
+                                          pugi::encoding_utf8)) {
+      return false;
+    }
+    if (PrefixDropper dropper; prefixes != Prefixes::keep && xml.contains(':')) {
+      document_.traverse(dropper);
+    }
+    return true;
+  }
+
+  Text text(Arena& arena) const { return utf8::repair(arena.copy(query_.evaluate_string(document_)), arena); }
+
+  /// False if the path gives something other than nodes.
+  bool append_each(VectorBuilder& parts) {
+    if (query_.return_type() != pugi::xpath_type_node_set) {
+      return false;
+    }
+    pugi::xpath_node_set nodes = query_.evaluate_node_set(document_);
+    nodes.sort();
+    for (const pugi::xpath_node& node : nodes) {
+      const std::optional<Text> content = node.attribute() ? node.attribute().value() : content_of(node.node());
+      append_optional(
+          content.transform([&](Text text) { return utf8::repair(parts.arena().copy(text), parts.arena()); }), parts);
+    }
+    return true;
+  }
+
+ private:
+  /// The node's own texts and the first text of each child element, with commas between; nothing if there are none.
+  std::optional<Text> content_of(pugi::xml_node node) {
+    constexpr Text separator = ", ";
+    buffer_.clear();
+    for (const pugi::xml_node child : node.children()) {
+      if (const pugi::xml_node holder = child.type() == pugi::node_pcdata ? child : child.first_child()) {
+        buffer_.append(separator);
+        buffer_.append(holder.value());
+      }
+    }
+    return buffer_.empty() ? std::nullopt : std::optional{buffer_.view().substr(separator.size())};
+  }
+
+  pugi::xml_document document_;
+  pugi::xpath_query query_;
+  std::string path_;
+  bool descends_ = false;
+  ByteBuffer buffer_;
+};
+
+// The third argument says whether to keep the parsed document, which changes no result.
+Prefixes prefixes_of(const Batch& arguments, size_t row, Prefixes ignoring) {
+  return arguments.columns.size() < 4 || arguments[3].values<bool>()[row] ? ignoring : Prefixes::keep;
+}
+
+BoundFunction bind_xpath(const Call&) {
+  const auto kernel = [selector = Selector{}](const Batch& arguments, Arena& arena) mutable {
+    const uint8_t* nulls = any_nulls(arguments, arena);
+    VectorBuilder results{Kind::string, arena, arguments.rows};
+    for (size_t row = 0; row < arguments.rows; ++row) {
+      if ((!nulls || !nulls[row]) &&
+          selector.load(arguments[0].text(row), arguments[1].text(row), prefixes_of(arguments, row, Prefixes::drop))) {
+        results.append(selector.text(arena));
+      } else {
+        results.append_null();
+      }
+    }
+    return results.finish();
+  };
+  return {.result = {.type = Kind::string}, .kernel = kernel};
+}
+
+BoundFunction bind_xpath_all(const Call&) {
+  const Type type = Type::open_tuple(Kind::string);
+  const auto kernel = [type, selector = Selector{}](const Batch& arguments, Arena& arena) mutable {
+    return map_to_parts(type, arguments, false, arena, [&](size_t row, VectorBuilder& parts) {
+      const Prefixes prefixes = prefixes_of(arguments, row, Prefixes::drop_and_descend);
+      return selector.load(arguments[0].text(row), arguments[1].text(row), prefixes) && selector.append_each(parts);
+    });
+  };
+  return {.result = {.type = type}, .kernel = kernel};
+}
+
+std::vector<Overload> with_optional_flags(BoundFunction (*bind)(const Call&)) {
+  std::vector<Overload> overloads;
+  for (std::vector<Type> parameters{Kind::string, Kind::string}; parameters.size() <= 4;
+       parameters.emplace_back(Kind::boolean)) {
+    overloads.push_back({.parameters = parameters, .bind = bind});
+  }
+  return overloads;
+}
+
+}  // namespace
+
+void register_xpath_functions(FunctionRegistry& registry) {
+  registry.add({.pig = "org.apache.pig.piggybank.evaluation.xml.XPath",
+                .usage = "xml, path[, cache[, ignore_namespaces]]",
+                .summary = "The text of an XPath 1.0 expression's value.",
+                .example = "'<bird><name>heron</name></bird>', 'bird/name'",
+                .gives = "heron"},
+               with_optional_flags(bind_xpath));
+  registry.add(
+      {.pig = "org.apache.pig.piggybank.evaluation.xml.XPathAll",
+       .usage = "xml, path[, cache[, ignore_namespaces]]",
+       .summary = "A tuple of each selected node's text. A path is only names unless `ignore_namespaces` is false.",
+       .example = "'<birds><name>heron</name><name>egret</name></birds>', 'birds/name'",
+       .gives = "(heron,egret)"},
+      with_optional_flags(bind_xpath_all));
+}
+
+}  // namespace trotter
