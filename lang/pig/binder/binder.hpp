@@ -11,7 +11,9 @@
 
 namespace trotter::pig {
 
+namespace binding {
 struct Script;
+}
 
 /// Turns Pig statements into a plan, settling Pig's rules for names, types and nulls. It holds one script's aliases
 /// and DEFINEs, so `exec` needs a new one. It changes nothing outside itself, and reads files only to find a schema.
@@ -47,7 +49,7 @@ class Binder {
   [[nodiscard]] const plan::Plan& plan() const;
 
  private:
-  std::unique_ptr<Script> script_;
+  std::unique_ptr<binding::Script> script_;
 };
 
 }  // namespace trotter::pig

@@ -1,0 +1,175 @@
+#include "lang/pig/binder/library.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "lang/pig/binder/walk.hpp"
+#include "udf/registry.hpp"
+
+namespace trotter::pig::binding {
+namespace {
+
+using Role = Library::Role;
+
+constexpr std::string_view builtin_package = "org.apache.pig.builtin.";
+constexpr std::string_view import_list = "udf.import.list";
+
+std::string without_builtin_package(const std::string& name) {
+  return name.starts_with(builtin_package) ? name.substr(builtin_package.size()) : name;
+}
+
+bool serves_as(const FormatEntry& format, Role role) {
+  return role == Role::loader ? format.make_loader != nullptr : format.make_storer != nullptr;
+}
+
+bool exists(std::string_view name, Role role) {
+  if (role == Role::function) {
+    return FunctionRegistry::builtin().find(name) != nullptr;
+  }
+  const FormatEntry* format = find_format(name);
+  return format && serves_as(*format, role);
+}
+
+std::optional<std::string> find_class(const std::string& name, Role role, const Settings& settings) {
+  const std::string packages = settings.text(import_list).value_or("");
+  for (size_t start = 0; start < packages.size();) {
+    const size_t end = std::min(packages.find(':', start), packages.size());
+    const std::string package = packages.substr(start, end - start);
+    std::string whole = package + (package.ends_with('.') ? "" : ".") + name;
+    if (exists(whole, role)) {
+      return whole;
+    }
+    start = end + 1;
+  }
+  std::string plain = without_builtin_package(name);
+  return exists(plain, role) ? std::optional{std::move(plain)} : std::nullopt;
+}
+
+std::vector<std::string> known_names(Role role) {
+  std::vector<std::string> names;
+  if (role == Role::function) {
+    for (const FunctionEntry& entry : FunctionRegistry::builtin().entries()) {
+      if (!entry.info.summary.empty()) {
+        names.emplace_back(entry.info.pig);
+      }
+    }
+    return names;
+  }
+  for (const FormatEntry& format : formats()) {
+    if (serves_as(format, role)) {
+      names.insert(names.end(), format.names.begin(), format.names.end());
+    }
+  }
+  return names;
+}
+
+std::string_view class_part(std::string_view name) {
+  return name.substr(name.rfind('.') + 1);
+}
+
+std::string_view noun(Role role) {
+  return role == Role::function ? "function" : role == Role::loader ? "loader" : "storer";
+}
+
+Diagnostic summarise(const std::vector<Diagnostic>& missing) {
+  std::string message = fmt::format("the script uses {} names that trotter does not have:", missing.size());
+  for (const Diagnostic& one : missing) {
+    message += "\n  ";
+    if (one.span.file) {
+      message += fmt::format("{}:{}: ", one.span.file->path, one.span.line());
+    }
+    message += one.hint.empty() ? one.message : fmt::format("{} ({})", one.message, one.hint);
+  }
+  return {.message = std::move(message), .span = missing[0].span};
+}
+
+}  // namespace
+
+void Library::define(const ast::DefineFunction& definition) {
+  Use use = expand(definition.function);
+  if (!definition.function.arguments.empty()) {
+    use.options = definition.function.arguments;
+  }
+  aliases_.insert_or_assign(definition.alias.text, std::move(use));
+}
+
+Library::Use Library::expand(const ast::FunctionSpec& written) const {
+  const auto alias = aliases_.find(written.name.text);
+  return alias == aliases_.end() ? Use{written.name.text, written.arguments} : alias->second;
+}
+
+Library::Use Library::resolve(const ast::FunctionSpec& written, Role role, const Settings& settings) const {
+  Use use = expand(written);
+  std::optional<std::string> found = find_class(use.name, role, settings);
+  if (!found) {
+    throw Error{explain_missing(written, role)};
+  }
+  return {*std::move(found), std::move(use.options)};
+}
+
+FormatUse Library::stream_format(const ast::FunctionSpec& written) const {
+  Use use = expand(written);
+  return {without_builtin_package(use.name), std::move(use.options)};
+}
+
+Diagnostic Library::explain_missing(const ast::FunctionSpec& written, Role role) const {
+  const std::string name = expand(written).name;
+  Diagnostic diagnostic{fmt::format("there is no {} '{}'", noun(role), name), written.name.span};
+  if (name != written.name.text) {
+    diagnostic.message += fmt::format(", which '{}' stands for", written.name.text);
+  }
+
+  std::vector<std::string> candidates = known_names(role);
+  const auto namesake = std::ranges::find(candidates, class_part(name), class_part);
+  if (namesake != candidates.end()) {
+    diagnostic.hint = fmt::format("did you mean '{}'?", *namesake);
+    return diagnostic;
+  }
+  for (const auto& [alias, use] : aliases_) {
+    if (alias != written.name.text) {
+      candidates.push_back(alias);
+    }
+  }
+  diagnostic.hint = suggest_spelling(name, candidates);
+  if (diagnostic.hint.empty() && name.contains('.')) {
+    diagnostic.hint = "trotter does not run Java classes";
+  }
+  return diagnostic;
+}
+
+void Library::check(std::span<const ast::Statement> statements, Settings settings) const {
+  Library library = *this;
+  std::vector<Diagnostic> missing;
+  std::set<std::string> reported;
+  // A script that `run` brings in may DEFINE any short name, so those are left until they are bound.
+  bool after_run = false;
+
+  const auto require = [&](const ast::FunctionSpec& written, Role role) {
+    const std::string name = library.expand(written).name;
+    if (!find_class(name, role, settings) && (!after_run || name.contains('.')) && reported.insert(name).second) {
+      missing.push_back(library.explain_missing(written, role));
+    }
+  };
+  const Walker walker{
+      .on_load = [&](const ast::Load& load) { load.loader ? require(*load.loader, Role::loader) : void(); },
+      .on_store = [&](const ast::Store& store) { store.storer ? require(*store.storer, Role::storer) : void(); },
+      .on_call = [&](const ast::Expr& call) { require({.name = {call.text, call.span}}, Role::function); },
+  };
+  for (const ast::Statement& statement : statements) {
+    if (const auto* definition = std::get_if<ast::DefineFunction>(&statement.value)) {
+      library.define(*definition);
+    } else if (const auto* command = std::get_if<ast::Command>(&statement.value)) {
+      after_run = after_run || command->name.text == "run";
+      if (command->name.text == "set" && command->arguments.size() == 2) {
+        settings.set(command->arguments[0].text, command->arguments[1].text);
+      }
+    }
+    walk(statement, walker);
+  }
+  if (!missing.empty()) {
+    throw Error{missing.size() == 1 ? missing[0] : summarise(missing)};
+  }
+}
+
+}  // namespace trotter::pig::binding

@@ -1,0 +1,210 @@
+#include "lang/pig/binder/row.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "udf/core/operations.hpp"
+
+namespace trotter::pig::binding {
+namespace {
+
+ExprPtr balanced(std::span<const ExprPtr> conditions, ExprPtr (*combine)(ExprPtr, ExprPtr)) {
+  if (conditions.size() == 1) {
+    return conditions[0];
+  }
+  const size_t half = (conditions.size() + 1) / 2;
+  return combine(balanced(conditions.first(half), combine), balanced(conditions.subspan(half), combine));
+}
+
+}  // namespace
+
+Row::Row(std::vector<Term> terms) : terms_{std::move(terms)} {
+  if (terms_.size() > 1 && std::ranges::any_of(terms_, &Term::spliced)) {
+    terms_ = {{.expr = open_tuple(untyped_element()), .spliced = true}};
+  }
+}
+
+Row Row::of_tuple(const ExprPtr& tuple) {
+  if (tuple->type == Kind::open_tuple) {
+    return Row{{{.expr = tuple, .spliced = true}}};
+  }
+  std::vector<Term> terms;
+  for (const Field& field : tuple->type.fields()) {
+    terms.push_back({field.name, make_field(tuple, terms.size())});
+  }
+  return Row{std::move(terms)};
+}
+
+Row Row::of_value(ExprPtr value) {
+  return Row{{{.expr = std::move(value)}}};
+}
+
+std::vector<ExprPtr> Row::values() const {
+  std::vector<ExprPtr> values;
+  for (const Term& term : terms_) {
+    values.push_back(term.expr);
+  }
+  return values;
+}
+
+std::vector<Field> Row::schema() const {
+  std::vector<Field> fields;
+  for (const Term& term : terms_) {
+    fields.push_back({term.name, term.type()});
+  }
+  return fields;
+}
+
+Row Row::with_values(const std::vector<ExprPtr>& values) const {
+  Row row = *this;
+  for (size_t i = 0; i < values.size(); ++i) {
+    row.terms_[i].expr = values[i];
+  }
+  return row;
+}
+
+Term Row::at(size_t position) const {
+  if (has_schema()) {
+    return terms_[position];
+  }
+  const ExprPtr field = make_field(terms_[0].expr, position);
+  return {.expr = field->type.is_untyped() ? field : make_cast(field, Kind::dynamic)};
+}
+
+std::optional<size_t> Row::find(std::string_view name, const Span& span) const {
+  for (const bool exact : {true, false}) {
+    std::optional<size_t> found;
+    for (size_t i = 0; i < terms_.size(); ++i) {
+      if (exact ? terms_[i].name != name : !has_tail(terms_[i].name, name)) {
+        continue;
+      }
+      if (found) {
+        fail_at(span, "'{}' is ambiguous: it could be '{}' or '{}'", name, terms_[*found].name, terms_[i].name);
+      }
+      found = i;
+    }
+    if (found) {
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
+void Row::check_distinct_names(const Span& span) const {
+  const std::string nameless = std::string{nameless_prefix} + "::";
+  std::set<std::string_view> seen;
+  for (const Term& term : terms_) {
+    if (!term.name.empty() && !term.name.starts_with(nameless) && !seen.insert(term.name).second) {
+      throw Error{Diagnostic{fmt::format("two fields are named '{}'", term.name), span, "rename one with AS"}};
+    }
+  }
+}
+
+ExprPtr Row::tuple() const {
+  if (!has_schema()) {
+    return terms_[0].expr;
+  }
+  if (terms_.empty()) {
+    return open_tuple(Kind::bytes);
+  }
+  std::vector<std::string> names;
+  for (const Term& term : terms_) {
+    names.push_back(term.name);
+  }
+  return trotter::make_tuple(values(), names);
+}
+
+ExprPtr Row::open_tuple(Type element) const {
+  const Type type = Type::open_tuple(element);
+  std::vector<ExprPtr> ranges;
+  std::vector<ExprPtr> run;
+  for (const Term& term : terms_) {
+    if (!term.spliced) {
+      run.push_back(make_cast(term.expr, element));
+      continue;
+    }
+    if (!run.empty()) {
+      ranges.push_back(make_op(op::make_range, std::exchange(run, {}), type));
+    }
+    ranges.push_back(make_cast(term.expr, type));
+  }
+  if (!run.empty() || ranges.empty()) {
+    ranges.push_back(make_op(op::make_range, std::move(run), type));
+  }
+  return ranges.size() == 1 ? ranges[0] : make_op(op::concat_ranges, std::move(ranges));
+}
+
+Type Row::untyped_element() const {
+  const auto is_bytes = [](const Term& term) {
+    return (term.spliced ? term.type().element() : term.type()) == Kind::bytes;
+  };
+  return std::ranges::all_of(terms_, is_bytes) ? Kind::bytes : Kind::dynamic;
+}
+
+void append_prefixed(std::vector<Term>& terms, const Row& row, std::string_view prefix) {
+  for (Term term : row.terms()) {
+    if (!term.name.empty()) {
+      term.name = fmt::format("{}::{}", prefix, term.name);
+    }
+    terms.push_back(std::move(term));
+  }
+}
+
+bool has_tail(std::string_view name, std::string_view tail) {
+  return name.ends_with(tail) && name.substr(0, name.size() - tail.size()).ends_with("::");
+}
+
+ExprPtr null_of(Type type) {
+  return make_constant(Value{type});
+}
+
+bool is_null_constant(const ExprPtr& expr) {
+  return expr->kind == ExprKind::constant && expr->value.is_null();
+}
+
+ExprPtr int_constant(int32_t value) {
+  return make_constant(Value::of(Kind::int32, value));
+}
+
+ExprPtr long_constant(int64_t value) {
+  return make_constant(Value::of(Kind::int64, value));
+}
+
+ExprPtr boolean_constant(bool value) {
+  return make_constant(Value::of(Kind::boolean, value));
+}
+
+ExprPtr text_constant(std::string_view text, Kind kind) {
+  return make_constant(Value::of(kind, text));
+}
+
+ExprPtr empty_bag() {
+  return make_op(op::make_range, {}, Type::list(Type::open_tuple(Kind::bytes)));
+}
+
+ExprPtr is_null(ExprPtr value) {
+  return make_op(op::is_null, {std::move(value)});
+}
+
+ExprPtr negation(ExprPtr condition) {
+  return make_op(op::logical_not, {std::move(condition)});
+}
+
+ExprPtr is_empty(ExprPtr bag) {
+  return make_op(op::equal, {make_op(op::range_size, {std::move(bag)}), long_constant(0)});
+}
+
+ExprPtr head_of(ExprPtr bag, ExprPtr count) {
+  return make_op(op::slice_range, {std::move(bag), long_constant(0), std::move(count)});
+}
+
+ExprPtr any_holds(std::span<const ExprPtr> conditions) {
+  return balanced(conditions, make_or);
+}
+
+ExprPtr all_hold(std::span<const ExprPtr> conditions) {
+  return balanced(conditions, make_and);
+}
+
+}  // namespace trotter::pig::binding

@@ -1,0 +1,140 @@
+#include "lang/pig/binder/script.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "lang/pig/binder/typing.hpp"
+#include "udf/core/operations.hpp"
+#include "udf/registry.hpp"
+
+namespace trotter::pig::binding {
+namespace {
+
+bool needs_no_work(const ExprPtr& value) {
+  return value->kind == ExprKind::column || value->kind == ExprKind::constant ||
+         (value->calls(op::make_tuple) && std::ranges::all_of(value->args, needs_no_work));
+}
+
+bool changes_width(Type from, Type to) {
+  if (from == Kind::list && to == Kind::list) {
+    return changes_width(from.element(), to.element());
+  }
+  return to == Kind::tuple &&
+         (from == Kind::open_tuple || (from == Kind::tuple && from.fields().size() != to.fields().size()));
+}
+
+}  // namespace
+
+ExprPtr Computation::column(const ExprPtr& value) {
+  if (value->kind == ExprKind::column) {
+    return value;
+  }
+  assignments_.push_back({plan_.new_column(), value});
+  return make_column({assignments_.back().id, value->type});
+}
+
+ExprPtr Computation::hold(const ExprPtr& value) {
+  return needs_no_work(value) ? value : column(value);
+}
+
+plan::NodeId Computation::finish(plan::NodeId input) {
+  return assignments_.empty() ? input : plan_.add(plan::Compute{input, std::exchange(assignments_, {})});
+}
+
+std::string Script::invent_name() {
+  return fmt::format("1-{}", nameless_relations++);
+}
+
+void Script::define(const std::string& alias, Relation relation) {
+  if (relation.name.empty()) {
+    relation.name = alias;
+  }
+  relations.insert_or_assign(alias, std::move(relation));
+  last_alias = alias;
+}
+
+const Relation& Script::relation(const ast::Name& alias) const {
+  const auto found = relations.find(alias.text == "@" ? last_alias : alias.text);
+  if (found != relations.end()) {
+    return found->second;
+  }
+  if (alias.text == "@") {
+    fail_at(alias.span, "'@' stands for the last relation, but there is none yet");
+  }
+  std::vector<std::string> aliases;
+  for (const auto& [name, unused] : relations) {
+    aliases.push_back(name);
+  }
+  throw Error{Diagnostic{fmt::format("there is no relation '{}'", alias.text), alias.span,
+                         suggest_spelling(alias.text, aliases)}};
+}
+
+Relation Script::compute(plan::NodeId node, const Row& row, Stage stage) {
+  Computation computation{plan};
+  std::vector<ExprPtr> values = row.values();
+  for (ExprPtr& value : values) {
+    value = computation.hold(value);
+  }
+  return {computation.finish(node), row.with_values(values), stage};
+}
+
+std::vector<Column> Script::new_columns(const std::vector<ExprPtr>& values) {
+  std::vector<Column> columns;
+  for (const ExprPtr& value : values) {
+    columns.push_back({plan.new_column(), value->type});
+  }
+  return columns;
+}
+
+Loop Script::loop_over(ExprPtr list) {
+  const Column element{plan.new_column(), list->type.element()};
+  return {std::move(list), element};
+}
+
+ExprPtr Script::scalar(const Relation& source, const ExprPtr& field, const ast::Name& alias) {
+  for (const plan::NodeId id : scalars) {
+    const auto& known = *plan.get_if<plan::Scalar>(id);
+    if (known.input == source.node && known.alias == alias.text && same(known.value.expr, field)) {
+      return make_scalar({known.value.id, field->type});
+    }
+  }
+  const ColumnId id = plan.new_column();
+  scalars.push_back(plan.add(plan::Scalar{source.node, {id, field}, alias.text, alias.span}));
+  return make_scalar({id, field->type});
+}
+
+ExprPtr Script::cast(const ExprPtr& value, Type target, const Span& span) const {
+  const bool needs_zone = mentions(target, [](Type type) { return type == Kind::datetime; });
+  if (!needs_zone || value->type.shape() == target.shape() || is_null_constant(value)) {
+    return located(span, [&] { return make_cast(value, target, span); });
+  }
+  Call call{.name = std::string{op::cast}, .target = target, .environment = &environment};
+  return make_call(bind_function(FunctionRegistry::builtin(), std::move(call), {value}, span), span);
+}
+
+ExprPtr Script::fit(const ExprPtr& value, Type target, const Span& span) {
+  if (!changes_width(value->type, target) || is_null_constant(value) || same(value, empty_bag())) {
+    return cast(value, target, span);
+  }
+  if (target == Kind::list) {
+    const Loop loop = loop_over(value);
+    return make_renamed(make_transform(value, loop.element.id, fit(loop.variable(), target.element(), span)), target);
+  }
+  const Row row = Row::of_tuple(value);
+  std::vector<ExprPtr> fields;
+  for (const Field& field : target.fields()) {
+    const bool absent = row.has_schema() && fields.size() >= row.terms().size();
+    fields.push_back(absent ? null_of(field.type) : fit(row.at(fields.size()).expr, field.type, span));
+  }
+  return make_renamed(make_op(op::null_with, {make_tuple(std::move(fields)), value}), target);
+}
+
+std::vector<ExprPtr> column_values(const std::vector<Column>& columns) {
+  std::vector<ExprPtr> values;
+  for (const Column& column : columns) {
+    values.push_back(make_column(column));
+  }
+  return values;
+}
+
+}  // namespace trotter::pig::binding

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "lang/pig/syntax/ast.hpp"
+
+namespace trotter::pig::binding {
+
+/// What to do with the parts of a statement that name something outside the script. Each may be absent.
+struct Walker {
+  std::function<void(const ast::Load&)> on_load;
+  std::function<void(const ast::Store&)> on_store;
+  std::function<void(const ast::Expr&)> on_call;
+};
+
+/// Visits all of `statement`, with the operators and blocks nested in it.
+void walk(const ast::Statement& statement, const Walker& walker);
+
+}  // namespace trotter::pig::binding
