@@ -1,0 +1,157 @@
+#include "app/command_line.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "app/exit_code.hpp"
+#include "runtime/text/script_text.hpp"
+
+namespace trotter {
+namespace {
+
+using Action = CommandLine::Action;
+using Value = const std::string&;
+
+[[noreturn]] void refuse(ExitCode code, std::string message, std::string hint = {}) {
+  throw Failure{code, {.message = std::move(message), .hint = hint.empty() ? "see trotter -help" : std::move(hint)}};
+}
+
+void check_mode(CommandLine&, Value mode) {
+  const std::vector<std::string> modes{"local", "mapreduce", "mapred", "mr",
+                                       "tez",   "tez_local", "spark",  "spark_local"};
+  if (!std::ranges::contains(modes, script_text::to_lower(mode))) {
+    refuse(ExitCode::illegal_arguments, fmt::format("there is no mode {}", quote(mode)), suggest_spelling(mode, modes));
+  }
+}
+
+/// Pig's other rules have no counterpart here, and turning one off never changes a result.
+void turn_off_rule(CommandLine& line, Value rule) {
+  if (script_text::to_lower(rule) == "all") {
+    line.settings.set("trotter.optimiser", "false");
+  }
+}
+
+void ignore(CommandLine&, Value) {}
+
+struct Flag {
+  std::string_view letter;
+  std::string_view name;
+  /// Empty if it takes none.
+  std::string_view value;
+  /// Empty for the flags that are accepted only so that old command lines work.
+  std::string_view help;
+  void (*apply)(CommandLine&, Value);
+};
+
+constexpr auto flags = std::to_array<Flag>({
+    {"f", "file", "FILE", "run this script", [](CommandLine& line, Value path) { line.script_path = path; }},
+    {"e", "execute", "", "run the statements that follow", [](CommandLine& line, Value) { line.script_text = ""; }},
+    {"p", "param", "NAME=VALUE", "set a parameter",
+     [](CommandLine& line, Value text) { line.parameters.assignments.push_back(text); }},
+    {"m", "param_file", "FILE", "read parameters from a file",
+     [](CommandLine& line, Value path) { line.parameters.files.push_back(path); }},
+    {"P", "propertyFile", "FILE", "read settings from a file",
+     [](CommandLine& line, Value path) { line.property_files.push_back(path); }},
+    {"c", "check", "", "check the script without running it",
+     [](CommandLine& line, Value) { line.action = Action::check; }},
+    {"r", "dryrun", "", "write FILE.substituted, and FILE.expanded if there are macros",
+     [](CommandLine& line, Value) { line.action = Action::dry_run; }},
+    {"F", "stop_on_failure", "", "stop at the first output that fails",
+     [](CommandLine& line, Value) { line.settings.set("stop.on.failure", "true"); }},
+    {"M", "no_multiquery", "", "run each STORE on its own, as soon as it is reached",
+     [](CommandLine& line, Value) { line.settings.set("opt.multiquery", "false"); }},
+    {"t", "optimizer_off", "RULE", "with All, turn the optimiser off", turn_off_rule},
+    {"x", "exectype", "MODE", "any of Pig's modes; they all run on this machine", check_mode},
+    {"l", "logfile", "PATH", "also write errors to this file or folder",
+     [](CommandLine& line, Value path) { line.settings.set("pig.logfile", path); }},
+    {"i", "version", "", "print the version", [](CommandLine& line, Value) { line.action = Action::version; }},
+    {"h", "help", "", "print this text", [](CommandLine& line, Value) { line.action = Action::help; }},
+    {"4", "log4jconf", "FILE", "", ignore},
+    {"b", "brief", "", "", ignore},
+    {"d", "debug", "LEVEL", "", ignore},
+    {"N", "no_fetch", "", "", ignore},
+    {"v", "verbose", "", "", ignore},
+    {"w", "warning", "", "", ignore},
+    {"useHCatalog", "useHCatalog", "", "", ignore},
+});
+
+const Flag& flag_named(std::string_view word) {
+  const std::string_view name = word.substr(word.starts_with("--") ? 2 : 1);
+  std::vector<std::string> names;
+  for (const Flag& flag : flags) {
+    if (name == flag.letter || name == flag.name) {
+      return flag;
+    }
+    names.push_back(fmt::format("-{}", flag.name));
+  }
+  refuse(ExitCode::usage_error, fmt::format("there is no flag {}", quote(word)), suggest_spelling(word, names));
+}
+
+}  // namespace
+
+std::span<const std::string> take_settings(std::span<const std::string> words, Settings& settings) {
+  while (!words.empty() && words[0].starts_with("-D")) {
+    const bool apart = words[0] == "-D" && words.size() > 1;
+    const std::string setting = apart ? words[1] : words[0].substr(2);
+    const size_t sign = setting.find('=');
+    if (sign == 0 || sign == std::string::npos) {
+      refuse(ExitCode::usage_error, "-D takes a setting, as in -Dkey=value");
+    }
+    settings.set(setting.substr(0, sign), setting.substr(sign + 1));
+    words = words.subspan(1 + apart);
+  }
+  return words;
+}
+
+// No library reads this: the long flags have one dash, and -e takes words that look like flags, as in `-e fs -ls`.
+CommandLine parse_command_line(std::span<const std::string> words) {
+  CommandLine line;
+  bool rest_is_script = false;
+  while (!(words = take_settings(words, line.settings)).empty()) {
+    const std::string& word = words[0];
+    words = words.subspan(1);
+    const bool has_blanks = word.find_first_of(script_text::blanks) != std::string::npos;
+    if (word.starts_with('-') && !has_blanks && !rest_is_script) {
+      const Flag& flag = flag_named(word);
+      if (!flag.value.empty() && words.empty()) {
+        refuse(ExitCode::usage_error, fmt::format("{} needs a value: {} {}", word, word, flag.value));
+      }
+      flag.apply(line, flag.value.empty() ? word : words[0]);
+      words = words.subspan(!flag.value.empty());
+    } else if (line.script_text) {
+      rest_is_script |= line.script_text->empty() && !has_blanks;
+      *line.script_text += line.script_text->empty() ? word : ' ' + word;
+    } else if (!line.script_path) {
+      line.script_path = word;
+    } else {
+      line.unused.push_back(word);
+    }
+  }
+  if (line.script_text && line.script_path) {
+    refuse(ExitCode::illegal_arguments, "give either a script's name or -e, not both");
+  }
+  return line;
+}
+
+std::string usage() {
+  std::string text = R"(Usage: trotter [FLAGS] FILE         run a Pig Latin script
+       trotter [FLAGS] -e TEXT      run the statements in TEXT
+       trotter [FLAGS] < FILE       run a script from standard input
+       trotter fs -COMMAND ...      work with files, as hadoop fs does
+       trotter trash COMMAND ...    list, restore or empty what scripts have deleted
+
+Flags:
+  -DKEY=VALUE                 set a setting
+)";
+  std::string ignored;
+  for (const Flag& flag : flags) {
+    if (flag.help.empty()) {
+      ignored += fmt::format(" -{}", flag.letter);
+    } else {
+      text += fmt::format("  {:<28}{}\n", fmt::format("-{}, -{} {}", flag.letter, flag.name, flag.value), flag.help);
+    }
+  }
+  return fmt::format("{}\nThese flags of Pig's are accepted and have no effect:{}\n", text, ignored);
+}
+
+}  // namespace trotter

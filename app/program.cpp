@@ -1,0 +1,153 @@
+#include "app/program.hpp"
+
+#include <unistd.h>
+
+#include "app/command_line.hpp"
+#include "app/properties.hpp"
+#include "app/report.hpp"
+#include "app/session.hpp"
+#include "app/version.hpp"
+#include "lang/pig/preprocess/script_file.hpp"
+#include "runtime/process.hpp"
+#include "storage/commands/commands.hpp"
+#include "storage/fs/console.hpp"
+#include "storage/fs/files.hpp"
+#include "storage/fs/local_file_system.hpp"
+#include "storage/fs/path_text.hpp"
+
+namespace trotter {
+namespace {
+
+using Action = CommandLine::Action;
+
+pig::MappedText read_main_script(const CommandLine& line, const Environment& environment) {
+  if (line.script_text) {
+    return pig::decode_script("-e", *line.script_text);
+  }
+  if (line.script_path) {
+    return pig::read_script(*line.script_path, environment);
+  }
+  if (isatty(STDIN_FILENO)) {
+    throw Failure{ExitCode::illegal_arguments, {.message = "no script is named", .hint = "see trotter -help"}};
+  }
+  return pig::decode_script("<stdin>", read_to_end(STDIN_FILENO, "standard input"));
+}
+
+/// The user's start-up statements, if there are any, and then the script.
+std::vector<pig::MappedText> read_texts(const CommandLine& line, const Environment& environment) {
+  std::vector<pig::MappedText> texts;
+  const std::string bootup =
+      environment.settings.text("pig.load.default.statements").value_or(join_path(home_folder(), ".pigbootup"));
+  if (!line.script_text && !bootup.empty() && environment.files->status(pig::locate_script(bootup, environment))) {
+    texts.push_back(pig::read_script(bootup, environment));
+  }
+  texts.push_back(read_main_script(line, environment));
+  return texts;
+}
+
+void write_beside_script(const std::string& name, std::string_view text, const Environment& environment) {
+  const std::string path = pig::locate_script(name, environment);
+  if (environment.files->status(path, FileSystem::Links::keep)) {
+    environment.files->remove(path);
+  }
+  write_file(*environment.files, path, text);
+  write_notice(fmt::format("wrote {}", name));
+}
+
+void dry_run(const std::string& path, std::span<const pig::MappedText> texts, pig::Parameters parameters,
+             const Environment& environment) {
+  std::vector<pig::MappedText> substituted;
+  std::string whole;
+  for (const pig::MappedText& text : texts) {
+    whole +=
+        substituted.emplace_back(failing_as(ExitCode::io_error, [&] { return parameters.substitute(text); })).text();
+  }
+  write_beside_script(path + ".substituted", whole, environment);
+  pig::Macros macros{environment};
+  pig::ParsedScript script;
+  for (pig::MappedText& text : substituted) {
+    macros.parse(std::move(text), parameters, script);
+  }
+  std::string expanded;
+  while (!script.items.empty()) {
+    expanded += macros.expand(script, parameters).text;
+  }
+  if (!macros.empty()) {
+    write_beside_script(path + ".expanded", expanded, environment);
+  }
+}
+
+ExitCode run_pig(const CommandLine& line, Environment& environment, const std::atomic<bool>& cancelled) {
+  if (line.action == Action::help || line.action == Action::version) {
+    write_output(line.action == Action::help ? usage() : fmt::format("trotter {}\n", version()));
+    return ExitCode::success;
+  }
+  if (line.action == Action::dry_run && !line.script_path) {
+    throw Failure{ExitCode::illegal_arguments, {.message = "-dryrun needs a script in a file"}};
+  }
+  for (const std::string& word : line.unused) {
+    write_notice(fmt::format("warning: {} comes after the script's name, and is not used", quote(word)));
+  }
+  for (const auto& [key, value] : line.settings.all()) {
+    environment.settings.set(key, value);
+  }
+  for (const std::string& path : line.property_files) {
+    load_properties(path, environment);
+  }
+  const std::vector<pig::MappedText> texts = read_texts(line, environment);
+  pig::Parameters parameters = grunt::load_parameters({}, line.parameters, environment);
+  if (line.action == Action::dry_run) {
+    dry_run(*line.script_path, texts, std::move(parameters), environment);
+    return ExitCode::success;
+  }
+  const Session::Mode mode = line.action == Action::check ? Session::Mode::check : Session::Mode::run;
+  const ExitCode code = Session{environment, cancelled, mode}.run(texts, std::move(parameters));
+  if (mode == Session::Mode::check) {
+    write_notice(fmt::format("{} syntax OK", line.script_path.value_or("script")));
+  }
+  return code;
+}
+
+int dispatch(std::span<const std::string> words, Environment& environment, const std::atomic<bool>& cancelled) {
+  const std::string_view program = file_name(words[0]);
+  const bool is_hadoop = program == "hadoop" || program == "hdfs";
+  load_default_properties(environment);
+  words = take_settings(words.subspan(1), environment.settings);
+  const std::string_view first = words.empty() ? std::string_view{} : words[0];
+  if (first == "fs" || (is_hadoop && first == "dfs")) {
+    const auto rest = take_settings(words.subspan(1), environment.settings);
+    return run_fs_command(rest, environment);
+  }
+  if (is_hadoop) {
+    throw Failure{ExitCode::illegal_arguments,
+                  {.message = fmt::format("this {} is trotter, and has only the fs and dfs commands", program)}};
+  }
+  if (first == "trash") {
+    return run_trash_command(words.subspan(1), environment);
+  }
+  return static_cast<int>(run_pig(parse_command_line(words), environment, cancelled));
+}
+
+}  // namespace
+
+int run_program(std::span<const std::string> words, const std::atomic<bool>& cancelled) {
+  Environment environment{.files = &local_file_system()};
+  const auto end_with = [&](ExitCode code, const Diagnostic& diagnostic) {
+    report(diagnostic, environment.settings);
+    return static_cast<int>(code);
+  };
+  try {
+    environment.working_folder = start_folder();
+    return dispatch(words, environment, cancelled);
+  } catch (const Failure& failure) {
+    return end_with(failure.code(), failure.diagnostic());
+  } catch (const Error& error) {
+    return end_with(ExitCode::script_error, error.diagnostic());
+  } catch (const std::bad_alloc&) {
+    return end_with(ExitCode::internal_error, {.message = "there is not enough memory"});
+  } catch (const std::exception& error) {
+    return end_with(ExitCode::internal_error, {.message = error.what()});
+  }
+}
+
+}  // namespace trotter

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <string>
+
+namespace trotter {
+
+/// All of trotter but its signals: does what the command line says, reports any error, and returns the exit code.
+/// `words` start with the program's name, as a link named `hadoop` or `hdfs` stands for those programs.
+int run_program(std::span<const std::string> words, const std::atomic<bool>& cancelled);
+
+}  // namespace trotter

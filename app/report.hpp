@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/environment.hpp"
+#include "runtime/error.hpp"
+
+namespace trotter {
+
+/// Prints an error on standard error, and adds it to the file or folder that `pig.logfile` names, if any.
+void report(const Diagnostic& diagnostic, const Settings& settings);
+
+}  // namespace trotter

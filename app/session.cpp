@@ -1,0 +1,250 @@
+#include "app/session.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "app/report.hpp"
+#include "lang/pig/preprocess/script_file.hpp"
+#include "operators/execute.hpp"
+#include "storage/fs/console.hpp"
+#include "storage/fs/files.hpp"
+#include "storage/fs/path_text.hpp"
+
+namespace trotter {
+namespace {
+
+namespace ast = pig::ast;
+
+constexpr size_t deepest_script = 32;
+
+void write_plan(std::string_view text, const ast::Name& target, const Environment& environment) {
+  std::string path = pig::locate_script(target.text, environment);
+  if (const auto status = environment.files->status(path); status && status->is_folder()) {
+    path = join_path(path, "logical_plan.txt");
+  }
+  write_file(*environment.files, path, text);
+}
+
+}  // namespace
+
+Session::Session(Environment& environment, const std::atomic<bool>& cancelled, Mode mode)
+    : environment_{environment}, cancelled_{cancelled}, mode_{mode}, macros_{environment}, binder_{environment} {}
+
+Session::Session(const Session& parent, Mode mode) : Session{parent.environment_, parent.cancelled_, mode} {
+  depth_ = parent.depth_;
+}
+
+ExitCode Session::run(std::span<const pig::MappedText> texts, pig::Parameters parameters) {
+  run_script(texts, std::move(parameters));
+  finish_batch();
+  return failed_ == 0 ? ExitCode::success : succeeded_ == 0 ? ExitCode::failure : ExitCode::partial_failure;
+}
+
+void Session::run_script(std::span<const pig::MappedText> texts, pig::Parameters parameters) {
+  pig::ParsedScript script;
+  for (const pig::MappedText& text : texts) {
+    macros_.parse(failing_as(ExitCode::io_error, [&] { return parameters.substitute(text); }), parameters, script);
+  }
+  while (!script.items.empty()) {
+    run_statements(macros_.expand(script, parameters).statements, parameters);
+  }
+}
+
+void Session::run_nested(const grunt::ScriptOptions& options, const pig::Parameters& inherited) {
+  const auto& [path, span] = *options.script;
+  if (++depth_ > deepest_script) {
+    fail_at(span, "scripts run each other more than {} deep", deepest_script);
+  }
+  pig::MappedText text = located(span, [&] { return pig::read_script(path, environment_); });
+  text.set_caller(span);
+  run_script({&text, 1}, grunt::load_parameters(inherited, options.parameters, environment_));
+  --depth_;
+}
+
+void Session::run_statements(std::span<const ast::Statement> statements, const pig::Parameters& parameters) {
+  for (const ast::Statement& statement : statements) {
+    if (const auto* command = std::get_if<ast::Command>(&statement.value)) {
+      grunt::check(*command);
+    }
+  }
+  // What follows a `run` may call functions that its script defines, so it cannot be checked any earlier.
+  while (!statements.empty()) {
+    const size_t before_run = std::ranges::find_if(statements, pig::is_run) - statements.begin();
+    const auto stretch = statements.first(std::min(before_run + 1, statements.size()));
+    bind_batch();
+    binder_.check_functions(stretch);
+    for (const ast::Statement& statement : stretch) {
+      stop_if_cancelled();
+      located(statement.span, [&] { run_statement(statement, parameters); });
+    }
+    statements = statements.subspan(stretch.size());
+  }
+}
+
+void Session::run_statement(const ast::Statement& statement, const pig::Parameters& parameters) {
+  if (const auto* command = std::get_if<ast::Command>(&statement.value)) {
+    run_command(*command, parameters);
+  } else if (const auto* dumped = std::get_if<ast::Dump>(&statement.value)) {
+    dump(dumped->input);
+  } else if (const auto* described = std::get_if<ast::Describe>(&statement.value)) {
+    bind_batch();
+    const std::string schema = binder_.describe(*described);
+    write_output(mode_ == Mode::run ? schema + '\n' : "");
+  } else if (!std::holds_alternative<ast::Register>(statement.value)) {
+    history_.push_back(statement);
+    if (!environment_.settings.flag("opt.multiquery", true)) {
+      finish_batch();
+    }
+  }
+}
+
+void Session::run_command(const ast::Command& command, const pig::Parameters& parameters) {
+  const std::string& name = command.name.text;
+  if (name == "set" && (command.arguments.size() == 2 || mode_ == Mode::run)) {
+    grunt::set(command, environment_.settings);
+  } else if (name == "run") {
+    const grunt::ScriptOptions options = grunt::read_script_options(command);
+    options.script ? run_nested(options, parameters) : finish_batch();
+  } else if (mode_ == Mode::check || name == "quit") {
+    return;
+  } else if (name == "exec") {
+    exec(grunt::read_script_options(command), parameters);
+  } else if (name == "explain") {
+    explain(grunt::read_script_options(command), parameters);
+  } else if (name == "aliases") {
+    print_aliases();
+  } else if (name == "history") {
+    print_history(command.arguments.empty());
+  } else if (name == "help" || name == "clear") {
+    write_output(name == "help" ? grunt::help() : "\x1b[2J\x1b[H");
+  } else {
+    finish_batch();
+    grunt::run_external(command, environment_);
+  }
+}
+
+void Session::exec(const grunt::ScriptOptions& options, const pig::Parameters& parameters) {
+  finish_batch();
+  if (options.script) {
+    Session child{*this, Mode::run};
+    child.run_nested(options, parameters);
+    child.finish_batch();
+    succeeded_ += child.succeeded_;
+    failed_ += child.failed_;
+  }
+}
+
+void Session::explain(const grunt::ScriptOptions& options, const pig::Parameters& parameters) {
+  std::string text;
+  if (options.script) {
+    Session child{*this, Mode::check};
+    child.run_nested(options, parameters);
+    text = child.describe_plan(options.alias);
+  } else {
+    text = describe_plan(options.alias);
+  }
+  if (options.out) {
+    write_plan(text, *options.out, environment_);
+  } else {
+    write_output(text);
+  }
+}
+
+std::string Session::describe_plan(const std::optional<ast::Name>& alias) {
+  bind_batch();
+  std::vector<plan::NodeId> roots;
+  if (alias) {
+    roots.push_back(binder_.dump({.alias = *alias}));
+  }
+  for (size_t node = first_pending_node_; !alias && node < binder_.plan().size(); ++node) {
+    const auto* output = binder_.plan().get_if<plan::Output>(static_cast<plan::NodeId>(node));
+    if (output != nullptr && output->target != plan::Output::Target::console) {
+      roots.push_back(static_cast<plan::NodeId>(node));
+    }
+  }
+  return plan::explain(binder_.plan(), roots);
+}
+
+void Session::dump(const ast::Input& input) {
+  bind_batch();
+  const plan::NodeId output = binder_.dump(input);
+  run_outputs();
+  if (mode_ == Mode::run) {
+    if (const std::optional<Diagnostic> fault = execute(binder_.plan(), {output}, environment_, cancelled_)[0]) {
+      stop_if_cancelled();
+      throw Error{*fault};
+    }
+  }
+}
+
+void Session::print_aliases() const {
+  std::set<std::string> aliases;
+  for (const ast::Statement& statement : history_) {
+    if (const auto* assign = std::get_if<ast::Assign>(&statement.value)) {
+      aliases.insert(assign->alias.text);
+    } else if (const auto* split = std::get_if<ast::Split>(&statement.value)) {
+      for (const ast::SplitBranch& branch : split->branches) {
+        aliases.insert(branch.alias.text);
+      }
+      aliases.insert(split->otherwise ? split->otherwise->text : "");
+    }
+  }
+  std::string list;
+  for (const std::string& alias : aliases) {
+    list += list.empty() ? alias : ", " + alias;
+  }
+  write_output(fmt::format("aliases: [{}]\n", list));
+}
+
+void Session::print_history(bool numbered) const {
+  for (size_t i = 0; i < history_.size(); ++i) {
+    const Span& span = history_[i].span;
+    write_output(fmt::format("{}{};\n", numbered ? fmt::format("{}   ", i + 1) : "",
+                             std::string_view{span.file->text}.substr(span.offset, span.length)));
+  }
+}
+
+void Session::bind_batch() {
+  while (bound_ < history_.size()) {
+    const ast::Statement& statement = history_[bound_++];
+    if (located(statement.span, [&] { return binder_.loads_pending_store(statement); })) {
+      run_outputs();
+    }
+    located(statement.span, [&] { binder_.bind(statement); });
+  }
+}
+
+void Session::finish_batch() {
+  bind_batch();
+  run_outputs();
+}
+
+void Session::run_outputs() {
+  if (mode_ == Mode::check || !binder_.has_outputs()) {
+    return;
+  }
+  const std::vector<plan::NodeId> outputs = binder_.take_outputs();
+  first_pending_node_ = binder_.plan().size();
+  const std::vector<std::optional<Diagnostic>> faults = execute(binder_.plan(), outputs, environment_, cancelled_);
+  stop_if_cancelled();
+  // Outputs that share the work that failed have the same fault.
+  std::set<std::string> reported;
+  for (const std::optional<Diagnostic>& fault : faults) {
+    ++(fault ? failed_ : succeeded_);
+    if (fault && reported.insert(render(*fault)).second) {
+      report(*fault, environment_.settings);
+    }
+  }
+  const Settings& settings = environment_.settings;
+  if (!reported.empty() && (settings.flag("stop.on.failure", false) || !settings.flag("opt.multiquery", true))) {
+    fail("the script stops here, because an output failed");
+  }
+}
+
+void Session::stop_if_cancelled() const {
+  if (cancelled_) {
+    fail("the script was interrupted");
+  }
+}
+
+}  // namespace trotter
