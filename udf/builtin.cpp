@@ -5,6 +5,9 @@ namespace trotter {
 // Each family of functions has one file, one declaration here and one line in the list below.
 
 // Core operations and aggregates
+void register_structure_operations(FunctionRegistry& registry);
+void register_arithmetic_aggregates(FunctionRegistry& registry);
+void register_collecting_aggregates(FunctionRegistry& registry);
 
 // Casts, arithmetic and comparisons
 void register_cast(FunctionRegistry& registry);
@@ -43,6 +46,9 @@ const FunctionRegistry& FunctionRegistry::builtin() {
   static const FunctionRegistry* const builtin = [] {
     auto* registry = new FunctionRegistry;
     // Core operations and aggregates
+    register_structure_operations(*registry);
+    register_arithmetic_aggregates(*registry);
+    register_collecting_aggregates(*registry);
 
     // Casts, arithmetic and comparisons
     register_cast(*registry);

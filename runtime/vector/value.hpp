@@ -11,7 +11,8 @@ namespace trotter {
 class Value {
  public:
   /// A null.
-  explicit Value(Type type = {}) : type_{type} {}
+  Value() = default;
+  explicit Value(Type type) : type_{type} {}
   Value(const Vector& vector, size_t row);
 
   /// `T` is the slot of `type`, which must not nest.

@@ -1,0 +1,65 @@
+#include "runtime/environment.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include "runtime/error.hpp"
+
+namespace trotter {
+namespace {
+
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char byte) { return std::tolower(byte); });
+  return text;
+}
+
+[[noreturn]] void refuse(std::string_view key, std::string_view value, std::string_view wanted) {
+  fail("the setting {} must be {}, not {}", key, wanted, quote(value));
+}
+
+}  // namespace
+
+void Settings::set(std::string key, std::string value) {
+  values_.insert_or_assign(std::move(key), std::move(value));
+}
+
+std::optional<std::string> Settings::text(std::string_view key) const {
+  const auto entry = values_.find(key);
+  return entry == values_.end() ? std::nullopt : std::optional{entry->second};
+}
+
+bool Settings::flag(std::string_view key, bool otherwise) const {
+  const auto value = text(key).transform(lower_case);
+  if (value && value != "true" && value != "false") {
+    refuse(key, *value, "true or false");
+  }
+  return value ? value == "true" : otherwise;
+}
+
+int64_t Settings::integer(std::string_view key, int64_t otherwise) const {
+  if (const auto value = text(key)) {
+    const auto [end, error] = std::from_chars(value->data(), value->data() + value->size(), otherwise);
+    if (error != std::errc{} || *end != '\0') {
+      refuse(key, *value, "a whole number");
+    }
+  }
+  return otherwise;
+}
+
+size_t Settings::size(std::string_view key, size_t otherwise) const {
+  const auto value = text(key).transform(lower_case);
+  if (!value) {
+    return otherwise;
+  }
+  size_t number = 0;
+  std::string_view unit = std::from_chars(value->data(), value->data() + value->size(), number).ptr;
+  unit.remove_suffix(unit.ends_with('b'));
+  const size_t power = unit.empty() ? 0 : std::string_view{" kmgt"}.find(unit);
+  if (number == 0 || unit.size() > 1 || power == std::string_view::npos || number > (~0UZ >> 10 * power)) {
+    refuse(key, *value, "a positive number, such as 4 or 512MB");
+  }
+  return number << 10 * power;
+}
+
+}  // namespace trotter

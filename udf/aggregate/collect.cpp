@@ -1,0 +1,256 @@
+// The aggregates that keep values: all of them, any one, or the first few in some order.
+
+#include <algorithm>
+#include <string>
+
+#include "runtime/vector/key_sort.hpp"
+#include "runtime/vector/row_codec.hpp"
+#include "runtime/vector/row_format.hpp"
+#include "runtime/vector/sort_key.hpp"
+#include "udf/aggregate/fold.hpp"
+#include "udf/core/operations.hpp"
+
+namespace trotter {
+namespace {
+
+/// Room for the elements of one list for each state, given each list's size.
+struct Lists {
+  template <class SizeOf>
+  Lists(size_t rows, Arena& arena, SizeOf&& size_of) : ranges{arena.allocate_span<Range>(rows)} {
+    size_t total = 0;
+    for (size_t row = 0; row < rows; total += ranges[row++].size) {
+      ranges[row] = {static_cast<uint32_t>(total), static_cast<uint32_t>(size_of(row))};
+    }
+    cursors = arena.allocate_span<const char*>(total);
+  }
+
+  Vector decode(Type type, Arena& arena) const {
+    return ranged_vector(type, ranges, nullptr, decode_column(type.element(), cursors, arena), arena);
+  }
+
+  std::span<Range> ranges;
+  std::span<const char*> cursors;
+};
+
+class AnyValue final : public Aggregator {
+ public:
+  explicit AnyValue(Type type) : type_{type} {}
+
+  [[nodiscard]] size_t state_size() const override { return sizeof(const char*); }
+
+  void update(States states, const Batch& arguments, Arena& heap, Arena& scratch) const override {
+    auto* firsts = scratch.allocate<uint32_t>(states.size());
+    size_t count = 0;
+    for (size_t row = 0; row < states.size(); ++row) {
+      if (states.at<const char*>(row) == nullptr) {
+        states.at<const char*>(row) = "";
+        firsts[count++] = row;
+      }
+    }
+    const auto encoded = encode_rows(take(arguments, {firsts, count}, scratch), heap, scratch);
+    for (size_t i = 0; i < count; ++i) {
+      states.at<const char*>(firsts[i]) = encoded[i].data();
+    }
+  }
+
+  void merge(States into, States from, Arena&) const override {
+    for (size_t row = 0; row < into.size(); ++row) {
+      auto& value = into.at<const char*>(row);
+      value = value ? value : from.at<const char*>(row);
+    }
+  }
+
+  Vector finish(States states, Arena& scratch) const override {
+    auto* cursors = scratch.allocate<const char*>(states.size());
+    const auto rows = scratch.allocate_span<uint32_t>(states.size());
+    size_t count = 0;
+    for (size_t row = 0; row < states.size(); ++row) {
+      cursors[count] = states.at<const char*>(row);
+      rows[row] = cursors[count] ? count++ : no_row;
+    }
+    return take_or_null(decode_column(type_, {cursors, count}, scratch), rows, scratch);
+  }
+
+ private:
+  Type type_;
+};
+
+/// Each group's values lie together in chunks that double in size, so reading them back misses the cache seldom.
+class Collect final : public Aggregator {
+ public:
+  explicit Collect(Type type) : type_{type} {}
+
+  [[nodiscard]] size_t state_size() const override { return sizeof(State); }
+
+  void update(States states, const Batch& arguments, Arena& heap, Arena& scratch) const override {
+    const auto values = encode_rows(arguments, scratch, scratch);
+    for (size_t row = 0; row < values.size(); ++row) {
+      __builtin_prefetch(states.at<State>(std::min(row + prefetch_distance, values.size() - 1)).last);
+      auto& state = states.at<State>(row);
+      const size_t bytes = sizeof(uint32_t) + values[row].size();
+      if (state.last == nullptr || state.last->used + bytes > state.last->capacity) {
+        const size_t capacity = std::max<size_t>(bytes, state.last ? std::min(state.last->capacity * 2, 1U << 16) : 0);
+        auto* chunk = reinterpret_cast<Chunk*>(heap.allocate(sizeof(Chunk) + capacity));
+        *chunk = {nullptr, 0, static_cast<uint32_t>(capacity)};
+        append(state, {chunk, chunk, 0});
+      }
+      char* end = state.last->bytes() + state.last->used;
+      values[row].copy(store(end, static_cast<uint32_t>(values[row].size())), values[row].size());
+      state.last->used += bytes;
+      ++state.count;
+    }
+  }
+
+  void merge(States into, States from, Arena&) const override {
+    for (size_t row = 0; row < into.size(); ++row) {
+      append(into.at<State>(row), from.at<State>(row));
+    }
+  }
+
+  Vector finish(States states, Arena& scratch) const override {
+    const Lists lists{states.size(), scratch, [&](size_t row) { return states.at<State>(row).count; }};
+    const char** cursor = lists.cursors.data();
+    for (size_t row = 0; row < states.size(); ++row) {
+      __builtin_prefetch(states.at<State>(std::min(row + prefetch_distance, states.size() - 1)).first);
+      for (Chunk* chunk = states.at<State>(row).first; chunk; chunk = chunk->next) {
+        __builtin_prefetch(chunk->next);
+        for (size_t at = 0; at < chunk->used; at += sizeof(uint32_t) + load<uint32_t>(chunk->bytes() + at)) {
+          *cursor++ = chunk->bytes() + at + sizeof(uint32_t);
+        }
+      }
+    }
+    return lists.decode(type_, scratch);
+  }
+
+ private:
+  static constexpr size_t prefetch_distance = 8;
+
+  /// Followed by its values, each a size and an encoded row.
+  struct Chunk {
+    Chunk* next;
+    uint32_t used;
+    uint32_t capacity;
+
+    char* bytes() { return reinterpret_cast<char*>(this + 1); }
+  };
+  struct State {
+    Chunk* first;
+    Chunk* last;
+    size_t count;
+  };
+
+  static void append(State& state, const State& more) {
+    if (more.first) {
+      (state.last ? state.last->next : state.first) = more.first;
+      state.last = more.last;
+      state.count += more.count;
+    }
+  }
+
+  Type type_;
+};
+
+/// Each group has a heap of its best records, with the worst on top. A record is the encoded row (key, value).
+class CollectTop final : public Aggregator {
+ public:
+  CollectTop(Type type, std::span<const std::string> options) : type_{type}, limit_{std::stoul(options[0])} {
+    for (const std::string& direction : options.subspan(1)) {
+      orders_.push_back({direction == "desc"});
+    }
+  }
+
+  [[nodiscard]] size_t state_size() const override { return sizeof(State); }
+
+  void update(States states, const Batch& arguments, Arena& heap, Arena& scratch) const override {
+    const auto keys = sort_keys({arguments.columns.subspan(1), arguments.rows}, orders_, scratch);
+    auto* hopeful = scratch.allocate<uint32_t>(keys.size());
+    size_t count = 0;
+    for (size_t row = 0; row < keys.size(); ++row) {
+      hopeful[count] = row;
+      count += ~SortEntry::of(keys[row]).prefix >= states.at<State>(row).inverted_bar;
+    }
+    const Vector columns[] = {{.type = Kind::bytes, .size = keys.size(), .data = keys.data()}, arguments[0]};
+    const auto records = encode_rows(take({columns, keys.size()}, {hopeful, count}, scratch), scratch, scratch);
+    for (size_t i = 0; i < count; ++i) {
+      offer(states.at<State>(hopeful[i]), records[i], heap);
+    }
+  }
+
+  void merge(States into, States from, Arena& heap) const override {
+    for (size_t row = 0; row < into.size(); ++row) {
+      for (const KeptText& record : from.at<State>(row).kept()) {
+        offer(into.at<State>(row), record.view(), heap);
+      }
+    }
+  }
+
+  Vector finish(States states, Arena& scratch) const override {
+    const Lists lists{states.size(), scratch, [&](size_t row) { return states.at<State>(row).count; }};
+    const char** cursor = lists.cursors.data();
+    for (size_t row = 0; row < states.size(); ++row) {
+      const auto kept = states.at<State>(row).kept();
+      std::ranges::sort_heap(kept, {}, key_of);
+      for (const KeptText& record : kept) {
+        *cursor++ = key_of(record).end();
+      }
+    }
+    return lists.decode(type_, scratch);
+  }
+
+ private:
+  struct State {
+    /// The inverted prefix of the worst key once the heap is full. Most rows are turned away by this alone.
+    uint64_t inverted_bar;
+    KeptText* records;
+    uint32_t count;
+    uint32_t capacity;
+
+    [[nodiscard]] std::span<KeptText> kept() const { return {records, count}; }
+  };
+
+  static std::string_view key_of(const KeptText& record) { return row_format::leading_text(record.data); }
+
+  void offer(State& state, std::string_view record, Arena& heap) const {
+    if (state.count < limit_) {
+      if (state.count == state.capacity) {
+        state.capacity = std::min<size_t>(limit_, std::max(state.capacity * 2, 4U));
+        auto* larger = heap.allocate_zeroed<KeptText>(state.capacity);
+        std::ranges::copy(state.kept(), larger);
+        state.records = larger;
+      }
+      ++state.count;
+    } else if (limit_ > 0 && row_format::leading_text(record.data()) < key_of(state.records[0])) {
+      std::ranges::pop_heap(state.kept(), {}, key_of);
+    } else {
+      return;
+    }
+    state.kept().back().assign(record, heap);
+    std::ranges::push_heap(state.kept(), {}, key_of);
+    if (state.count == limit_) {
+      state.inverted_bar = ~SortEntry::of(key_of(state.records[0])).prefix;
+    }
+  }
+
+  Type type_;
+  size_t limit_;
+  std::vector<SortOrder> orders_;
+};
+
+template <class Kept, class... Options>
+BoundFunction bind_kept(Type type, const Options&... options) {
+  return {.result = {.type = type}, .aggregator = std::make_shared<Kept>(type, options...)};
+}
+
+}  // namespace
+
+void register_collecting_aggregates(FunctionRegistry& registry) {
+  registry.add_aggregate({.pig = op::any_value},
+                         {{.bind = [](const Call& call) { return bind_kept<AnyValue>(call.arguments[0].type); }}});
+  registry.add_aggregate({.pig = op::collect},
+                         {{.bind = [](const Call& call) { return bind_kept<Collect>(*call.target); }}});
+  registry.add_aggregate(
+      {.pig = op::collect_top},
+      {{.bind = [](const Call& call) { return bind_kept<CollectTop>(*call.target, call.options); }}});
+}
+
+}  // namespace trotter

@@ -1,0 +1,218 @@
+// The core operations that make and take apart tuples, lists and maps.
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/error.hpp"
+#include "runtime/memory/bytes.hpp"
+#include "runtime/vector/key_sort.hpp"
+#include "runtime/vector/sort_key.hpp"
+#include "udf/core/operations.hpp"
+#include "udf/registry.hpp"
+
+namespace trotter {
+namespace {
+
+/// The ranges that `size_of` gives each row, end to end.
+template <class SizeOf>
+std::span<Range> tile(size_t rows, Arena& arena, SizeOf&& size_of) {
+  const auto ranges = arena.allocate_span<Range>(rows);
+  uint32_t start = 0;
+  for (size_t row = 0; row < rows; start += ranges[row++].size) {
+    ranges[row] = {start, static_cast<uint32_t>(size_of(row))};
+  }
+  return ranges;
+}
+
+Vector field(const Batch& arguments, Arena& arena) {
+  const Vector& tuples = arguments[0];
+  const auto position = static_cast<uint32_t>(arguments[1].values<int32_t>()[0]);
+  if (tuples.type == Kind::tuple) {
+    return tuples.children[position];
+  }
+  const auto rows = arena.allocate_span<uint32_t>(tuples.size);
+  for (size_t row = 0; row < tuples.size; ++row) {
+    rows[row] = position < tuples.range(row).size ? tuples.range(row).start + position : no_row;
+  }
+  return take_or_null(tuples.elements(), rows, arena);
+}
+
+Vector make_range(Type type, const Batch& arguments, Arena& arena) {
+  const size_t width = arguments.columns.size();
+  const auto ranges = tile(arguments.rows, arena, [width](size_t) { return width; });
+  if (width == 0) {
+    return ranged_vector(type, ranges, nullptr, null_vector(type.element(), 0, arena), arena);
+  }
+  const auto sources = arena.allocate_span<uint32_t>(arguments.rows * width);
+  for (size_t row = 0; row < arguments.rows; ++row) {
+    for (size_t column = 0; column < width; ++column) {
+      sources[row * width + column] = column * arguments.rows + row;
+    }
+  }
+  return ranged_vector(type, ranges, nullptr, take(concatenate(arguments.columns, arena), sources, arena), arena);
+}
+
+Vector concat_ranges(const Batch& arguments, Arena& arena) {
+  const Vector all = concatenate(arguments.columns, arena);
+  const auto ranges = tile(arguments.rows, arena, [&](size_t row) {
+    size_t size = 0;
+    for (size_t part = row; part < all.size; part += arguments.rows) {
+      size += all.range(part).size;
+    }
+    return size;
+  });
+  const auto sources = arena.allocate_span<uint32_t>(ranges.back().end());
+  uint32_t* next = sources.data();
+  for (size_t row = 0; row < arguments.rows; ++row) {
+    for (size_t part = row; part < all.size; part += arguments.rows) {
+      std::iota(next, next + all.range(part).size, all.range(part).start);
+      next += all.range(part).size;
+    }
+  }
+  return ranged_vector(all.type, ranges, nullptr, take(all.elements(), sources, arena), arena);
+}
+
+Vector slice_range(const Batch& arguments, Arena& arena) {
+  const Vector whole = with_nulls(arguments[0], any_nulls(arguments, arena), arena);
+  const auto ranges = arena.allocate_span<Range>(whole.size);
+  for (size_t row = 0; row < whole.size; ++row) {
+    const Range range = whole.range(row);
+    const auto skipped = static_cast<uint32_t>(std::clamp<int64_t>(arguments[1].values<int64_t>()[row], 0, range.size));
+    const int64_t count = std::clamp<int64_t>(arguments[2].values<int64_t>()[row], 0, range.size - skipped);
+    ranges[row] = {range.start + skipped, static_cast<uint32_t>(count)};
+  }
+  return ranged_vector(whole.type, ranges, whole.nulls, whole.elements(), arena);
+}
+
+Vector range_size(const Batch& arguments, Arena& arena) {
+  auto* sizes = arena.allocate<int64_t>(arguments.rows);
+  for (size_t row = 0; row < arguments.rows; ++row) {
+    sizes[row] = arguments[0].range(row).size;
+  }
+  return {.type = Kind::int64, .size = arguments.rows, .data = sizes, .nulls = arguments[0].nulls};
+}
+
+Vector null_as_element(const Batch& arguments, Arena& arena) {
+  const Vector& lists = arguments[0];
+  if (lists.nulls == nullptr || std::memchr(lists.nulls, 1, lists.size) == nullptr) {
+    return lists;
+  }
+  const auto ranges = arena.allocate_span<Range>(lists.size);
+  const Range last{static_cast<uint32_t>(lists.elements().size), 1};
+  for (size_t row = 0; row < lists.size; ++row) {
+    ranges[row] = lists.nulls[row] ? last : lists.range(row);
+  }
+  const Vector parts[] = {lists.elements(), null_vector(lists.elements().type, 1, arena)};
+  return ranged_vector(lists.type, ranges, nullptr, concatenate(parts, arena), arena);
+}
+
+Vector list_distinct(const Batch& arguments, Arena& arena) {
+  const Vector lists = compact_ranges(arguments[0], arena);
+  const auto keys = sort_keys(lists.elements(), arena);
+  const Rows sorted = sort_within_ranges(lists, keys, arena);
+  auto* kept = arena.allocate<uint32_t>(sorted.size());
+  size_t count = 0;
+  const auto ranges = tile(lists.size, arena, [&](size_t row) {
+    const size_t first = count;
+    for (const uint32_t element : sorted.subspan(lists.range(row).start, lists.range(row).size)) {
+      if (count == first || !equal_padded(keys[element], keys[kept[count - 1]])) {
+        kept[count++] = element;
+      }
+    }
+    return count - first;
+  });
+  return ranged_vector(lists.type, ranges, lists.nulls, take(lists.elements(), {kept, count}, arena), arena);
+}
+
+Vector list_flatten(const Batch& arguments, Arena& arena) {
+  const Vector outer = compact_ranges(arguments[0], arena);
+  const Vector inner = compact_ranges(outer.elements(), arena);
+  const auto ranges = tile(outer.size, arena, [&](size_t row) {
+    const Range lists = outer.range(row);
+    return lists.size == 0 ? 0 : inner.range(lists.end() - 1).end() - inner.range(lists.start).start;
+  });
+  return ranged_vector(inner.type, ranges, outer.nulls, inner.elements(), arena);
+}
+
+Vector map_get(const Batch& arguments, Arena& arena) {
+  const Vector& maps = arguments[0];
+  const auto* keys = maps.elements().children[0].values<std::string_view>();
+  const auto found = arena.allocate_span<uint32_t>(maps.size);
+  for (size_t row = 0; row < maps.size; ++row) {
+    const std::string_view wanted = arguments[1].text(row);
+    const Range entries = arguments[1].is_null(row) ? Range{} : maps.range(row);
+    const auto* key = std::find_if(keys + entries.start, keys + entries.end(),
+                                   [wanted](std::string_view each) { return equal_padded(each, wanted); });
+    found[row] = key == keys + entries.end() ? no_row : key - keys;
+  }
+  return take_or_null(maps.elements().children[1], found, arena);
+}
+
+Vector assert_true(const Batch& arguments, Arena& arena) {
+  if (true_rows(arguments[0], arena).size() < arguments.rows) {
+    fail("assertion violated{}{}", arguments[1].text(0).empty() ? "" : ": ", arguments[1].text(0));
+  }
+  return arguments[0];
+}
+
+Type first_type(const Call& call) {
+  return call.arguments[0].type;
+}
+
+}  // namespace
+
+void register_structure_operations(FunctionRegistry& registry) {
+  const auto add = [&](std::string_view name, std::function<BoundFunction(const Call&)> bind) {
+    registry.add({.pig = name}, {{.bind = std::move(bind)}});
+  };
+  const auto cheap = [](Type result, Kernel kernel, std::vector<Type> parameters = {}) {
+    return BoundFunction{
+        .result = {.type = result}, .kernel = std::move(kernel), .parameters = std::move(parameters), .cheap = true};
+  };
+  const auto costly = [](Type result, Kernel kernel) {
+    return BoundFunction{.result = {.type = result}, .kernel = std::move(kernel)};
+  };
+
+  add(op::make_tuple, [=](const Call& call) {
+    return cheap(*call.target, [type = *call.target](const Batch& fields, Arena& arena) {
+      return tuple_vector(type, fields.columns, fields.rows, arena);
+    });
+  });
+  add(op::field, [=](const Call& call) {
+    const Type tuple = first_type(call);
+    return cheap(tuple.fields()[tuple.is_ranged() ? 0 : call.arguments[1].constant->as<int32_t>()].type, field);
+  });
+  add(op::null_with, [=](const Call& call) {
+    return cheap(first_type(call), [](const Batch& arguments, Arena& arena) {
+      return with_nulls(arguments[0], arguments[1].nulls, arena);
+    });
+  });
+  add(op::make_range,
+      [=](const Call& call) { return costly(*call.target, std::bind_front(make_range, *call.target)); });
+  add(op::concat_ranges, [=](const Call& call) { return costly(first_type(call), concat_ranges); });
+  add(op::slice_range, [=](const Call& call) {
+    return cheap(first_type(call), slice_range, {first_type(call), Kind::int64, Kind::int64});
+  });
+  add(op::range_size, [=](const Call&) { return cheap(Kind::int64, range_size); });
+  add(op::null_as_element, [=](const Call& call) { return costly(first_type(call), null_as_element); });
+  add(op::list_distinct, [=](const Call& call) { return costly(first_type(call), list_distinct); });
+  add(op::list_flatten, [=](const Call& call) { return costly(first_type(call).element(), list_flatten); });
+  add(op::map_get,
+      [=](const Call& call) { return cheap(first_type(call).map_value(), map_get, {first_type(call), Kind::string}); });
+  add(op::map_entries, [=](const Call& call) {
+    const Type entries = Type::bag({{"key", Kind::string}, {"value", first_type(call).map_value()}});
+    return cheap(entries, [entries](const Batch& arguments, Arena&) {
+      Vector list = arguments[0];
+      list.type = entries;
+      return list;
+    });
+  });
+  add(op::assert_true, [](const Call&) {
+    return BoundFunction{.result = {.type = Kind::boolean},
+                         .kernel = assert_true,
+                         .parameters = {Kind::boolean, Kind::string},
+                         .deterministic = false};
+  });
+}
+
+}  // namespace trotter
