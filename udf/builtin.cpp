@@ -39,8 +39,25 @@ void register_datetime_conversions(FunctionRegistry& registry);
 void register_piggybank_datetime_functions(FunctionRegistry& registry);
 
 // Bags, tuples and maps
+void register_assertions(FunctionRegistry& registry);
+void register_bloom_functions(FunctionRegistry& registry);
+void register_collection_constructors(FunctionRegistry& registry);
+void register_covariance_functions(FunctionRegistry& registry);
+void register_dimension_functions(FunctionRegistry& registry);
+void register_extreme_tuple_functions(FunctionRegistry& registry);
+void register_bag_flatteners(FunctionRegistry& registry);
+void register_map_functions(FunctionRegistry& registry);
+void register_over(FunctionRegistry& registry);
+void register_pluck_tuple(FunctionRegistry& registry);
+void register_set_functions(FunctionRegistry& registry);
+void register_size_functions(FunctionRegistry& registry);
+void register_stitch_functions(FunctionRegistry& registry);
 
 // DataFu
+void register_datafu_bag_edits(FunctionRegistry& registry);
+void register_datafu_bag_groups(FunctionRegistry& registry);
+void register_datafu_field_functions(FunctionRegistry& registry);
+void register_datafu_tuple_diff(FunctionRegistry& registry);
 
 const FunctionRegistry& FunctionRegistry::builtin() {
   static const FunctionRegistry* const builtin = [] {
@@ -80,8 +97,25 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_piggybank_datetime_functions(*registry);
 
     // Bags, tuples and maps
+    register_assertions(*registry);
+    register_bloom_functions(*registry);
+    register_collection_constructors(*registry);
+    register_covariance_functions(*registry);
+    register_dimension_functions(*registry);
+    register_extreme_tuple_functions(*registry);
+    register_bag_flatteners(*registry);
+    register_map_functions(*registry);
+    register_over(*registry);
+    register_pluck_tuple(*registry);
+    register_set_functions(*registry);
+    register_size_functions(*registry);
+    register_stitch_functions(*registry);
 
     // DataFu
+    register_datafu_bag_edits(*registry);
+    register_datafu_bag_groups(*registry);
+    register_datafu_field_functions(*registry);
+    register_datafu_tuple_diff(*registry);
 
     return registry;
   }();

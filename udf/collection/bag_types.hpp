@@ -49,6 +49,9 @@ inline Type open_type(Type tuple) {
 }
 /// The tuple that has the fields of each of these in turn. It is open if any of them is.
 Type stitched_type(std::span<const Type> tuples);
+inline Type appended_type(Type tuple, Field last) {
+  return stitched_type({{tuple, Type::tuple({std::move(last)})}});
+}
 
 /// What to do where two values that must share a type have different ones.
 enum class Mixing : uint8_t {

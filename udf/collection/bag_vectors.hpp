@@ -8,8 +8,8 @@
 #include "runtime/vector/vector.hpp"
 
 // The steps that functions of bags, tuples and maps are made of. Each works on whole vectors. "Tuples" are a vector of
-// tuples or of open tuples, "lists" any ranged vector, and "compact" is as `compact_ranges` leaves it. The types of
-// the results have no field names.
+// tuples or of open tuples, "lists" any ranged vector, and "compact" is as `compact_ranges` leaves it. Results have the
+// right shape, but not always the field names that a function declares.
 
 namespace trotter {
 
@@ -21,6 +21,11 @@ Vector tabulate(Type type, size_t rows, const uint8_t* nulls, Arena& arena, Comp
     slots[row] = compute(row);
   }
   return {.type = type, .size = rows, .data = slots, .nulls = nulls};
+}
+
+/// A copy of `text` as a chararray, `rows` times over.
+inline Vector repeat_text(std::string_view text, size_t rows, Arena& arena) {
+  return tabulate(Kind::string, rows, nullptr, arena, [copy = arena.copy(text)](size_t) { return copy; });
 }
 
 /// Row `row_for(i)` of `vector` for each `i` below `rows`, or null where that is `no_row`.
@@ -96,8 +101,8 @@ struct Groups {
   /// Element numbers, ascending within each group.
   Rows members;
 
-  [[nodiscard]] uint32_t first(size_t group) const { return members[groups[group].start]; }
-  [[nodiscard]] uint32_t last(size_t group) const { return members[groups[group].end() - 1]; }
+  [[nodiscard]] Rows members_of(size_t group) const { return members.subspan(groups[group].start, groups[group].size); }
+  [[nodiscard]] uint32_t first(size_t group) const { return members_of(group).front(); }
   /// One row for each group: what `elements` has for its first member.
   [[nodiscard]] Vector take_firsts(const Vector& elements, Arena& arena) const;
 };
@@ -110,6 +115,8 @@ Vector distinct_elements(const Vector& lists, Arena& arena);
 
 /// One field of tuples. Past the end of an open tuple it is null.
 Vector tuple_field(const Vector& tuples, size_t position, Arena& arena);
+/// The tuples of those fields, which are at least one.
+Vector tuple_fields(const Vector& tuples, std::span<const size_t> positions, Arena& arena);
 /// Compact `bags`, with each tuple replaced by its field at `position` cast to `type`: lists of plain values.
 Vector bag_column(const Vector& bags, size_t position, Type type, Arena& arena);
 
@@ -121,10 +128,17 @@ inline Vector wrap_in_tuples(const Vector& values, Arena& arena) {
 }
 /// The fields of each of `tuples` in turn, as `stitched_type` has them. Never null.
 Vector stitch_tuples(std::span<const Vector> tuples, Arena& arena);
+inline Vector append_field(const Vector& tuples, const Vector& last, Arena& arena) {
+  return stitch_tuples({{tuples, wrap_in_tuples(last, arena)}}, arena);
+}
 
 Vector lists_of(std::span<const Range> ranges, const uint8_t* nulls, const Vector& elements, Arena& arena);
 /// A list with the ranges and nulls of `lists`, pointing into other elements.
 Vector with_elements(const Vector& lists, const Vector& elements, Arena& arena);
+/// `lists` with each element in a tuple of its own.
+inline Vector as_bags(const Vector& lists, Arena& arena) {
+  return with_elements(lists, wrap_in_tuples(lists.elements(), arena), arena);
+}
 /// `lists` with empty lists for nulls.
 Vector without_nulls(Vector lists);
 /// For each row, the list of its values in the columns, which are at least one and have one shape.
