@@ -82,6 +82,10 @@ void append_nested_text(const Vector& vector, size_t row, ByteBuffer& out) {
   for (uint32_t member = rows.start; member < rows.end(); ++member) {
     for (const Vector& column : columns) {
       punctuation.start_member();
+      // Pig's bags hold no null tuples: TOBAG makes a tuple of one null instead.
+      if (vector.type == Kind::list && column.type.is_tuple() && column.is_null(member)) {
+        out.append("()");
+      }
       append_text(column, member, out);
     }
   }
