@@ -39,11 +39,11 @@ inline uint64_t align_digits(const char* start, size_t count) {
 }
 
 template <class Word>
-Word load_digits(const char* start, size_t count) {
+[[gnu::always_inline]] inline Word load_digits(const char* start, size_t count) {
   if constexpr (sizeof(Word) == 8) {
     return (load<Word>(start) ^ each_byte<Word>('0')) << (-8 * count & 63);
   } else {
-    const size_t leading = (count - 1) & 8 ? count - 8 : 0;
+    const size_t leading = (count - 8) & -((count - 1) / 8);
     return align_digits(start, leading) | Word{align_digits(start + leading, count - leading)} << 64;
   }
 }
@@ -66,7 +66,7 @@ inline uint64_t digits_value(Uint128 digits) {
 
 /// How many bytes lie above the one whose high bit is set, or 0 if none is.
 inline size_t bytes_above(uint64_t mark) {
-  return 7 - std::countr_zero(mark | 1ULL << 63) / 8;
+  return 7 - static_cast<unsigned>(__builtin_ctzll(mark | 1ULL << 63)) / 8;
 }
 
 inline size_t bytes_above(Uint128 mark) {

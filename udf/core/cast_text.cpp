@@ -24,10 +24,10 @@ struct NumberColumn {
 /// Reads on from `row`, and returns where it stopped: at the end, or else at text that needs a wider word.
 /// A null row has no text, which is no number, so nulls need no test of their own.
 template <class Word, class T>
-size_t read_numbers(const NumberColumn<T> column, size_t row) {
+[[gnu::noinline]] size_t read_numbers(const NumberColumn<T> column, size_t row) {
   for (; row < column.texts.size(); ++row) {
-    const std::string_view text = column.texts[row];
-    const auto [value, is_plain] = read_plain_number<T, Word>(text);
+    std::string_view text = column.texts[row];
+    auto [value, is_plain] = read_plain_number<T, Word>(text);
     column.values[row] = value;
     column.nulls[row] = text.empty();
     // One branch, which is all but never taken. Two would be mispredicted at every null.
