@@ -1,11 +1,15 @@
 #include <algorithm>
 
 #include "storage/format/format.hpp"
+#include "storage/format/pig_storage/pig_storage.hpp"
 
 namespace trotter {
 
 const std::vector<FormatEntry>& formats() {
-  static const std::vector<FormatEntry> entries{};
+  static const std::vector<FormatEntry> entries{
+      pig_storage_format(),
+      text_loader_format(),
+  };
   return entries;
 }
 

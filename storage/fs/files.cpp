@@ -87,7 +87,8 @@ std::vector<FoundFile> list_folder(FileSystem& files, const std::string& folder)
   for (const FolderEntry& entry : files.list(folder)) {
     std::string path = join_path(folder, entry.name);
     const auto status = entry.status.kind == FileKind::link ? files.status(path) : entry.status;
-    if (status && !entry.name.starts_with(private_name_prefix)) {
+    const bool is_checksum = entry.name.starts_with('.') && entry.name.ends_with(".crc");
+    if (status && !is_checksum && !entry.name.starts_with(private_name_prefix)) {
       found.push_back({std::move(path), *status});
     }
   }

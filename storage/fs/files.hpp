@@ -26,7 +26,8 @@ void make_folders(FileSystem& files, const std::string& folder, std::vector<std:
 /// `path` if it exists, or else its nearest parent that does.
 FoundFile nearest_existing(FileSystem& files, std::string path);
 
-/// What a user sees in a folder, in name order: links are followed; broken ones and private names are left out.
+/// What a user sees in a folder, in name order. Links are followed. Broken ones are left out, as are trotter's private
+/// names and the checksum files that Hadoop leaves on a local disk.
 std::vector<FoundFile> list_folder(FileSystem& files, const std::string& folder);
 /// Visits `top` and, if `visit` gives true for a folder, what it holds. A link back to an enclosing folder is skipped.
 void walk(FileSystem& files, const FoundFile& top, const std::function<bool(const FoundFile&)>& visit);

@@ -90,10 +90,10 @@ Location locate(std::string_view written, const std::vector<Mount>& mounts, std:
     }
   }
   if (best) {
-    return {best->folder, path.substr(best->prefix.size())};
+    return {best->folder, path.substr(best->prefix.size()), origin + best->prefix};
   }
   if (origin.empty() || origin == "file://" || origin == "file://localhost") {
-    return {"/", path};
+    return {"/", path, origin + "/"};
   }
   const std::string shown = public_origin(address);
   throw Error{{.message = fmt::format("cannot reach {}: it is not on this machine", quote(shown)),

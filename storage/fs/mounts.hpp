@@ -16,6 +16,10 @@ struct Mount {
   std::string folder;
 };
 
+/// For errors that a path meant for a cluster would cause.
+constexpr std::string_view mount_hint =
+    "if this is a cluster's path, map it to a local folder with -Dtrotter.mount=PREFIX=FOLDER";
+
 /// Throws Error if the setting is malformed.
 std::vector<Mount> read_mounts(const Settings& settings);
 
@@ -23,6 +27,8 @@ std::vector<Mount> read_mounts(const Settings& settings);
 struct Location {
   std::string base;
   std::string rest;
+  /// How the user would write `base`, or "" if the path was relative.
+  std::string written_base;
 
   [[nodiscard]] std::string path() const;
   /// Only `rest` can hold wildcards.

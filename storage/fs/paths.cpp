@@ -22,7 +22,7 @@ bool is_hidden(const FoundFile& file) {
   if (has_wildcard(location) && files.status(path)) {
     diagnostic.hint = "put \\\\ before each of * ? [ and { that is part of the name";
   } else if (parent_path(nearest_existing(files, path).path) == "/") {
-    diagnostic.hint = "if this is a cluster's path, map it to a local folder with -Dtrotter.mount=PREFIX=FOLDER";
+    diagnostic.hint = mount_hint;
   }
   throw Error{std::move(diagnostic)};
 }

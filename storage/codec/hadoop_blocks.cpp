@@ -1,0 +1,159 @@
+// snappy and lz4 in Hadoop's framing. A block is its plain size, then chunks until that size is reached. A chunk is
+// its compressed size, then its bytes. Sizes are 32 bits, big-endian.
+
+#include <lz4.h>
+#include <lz4frame.h>
+#include <snappy-c.h>
+
+#include <algorithm>
+#include <bit>
+#include <new>
+#include <optional>
+
+#include "storage/codec/codecs.hpp"
+#include "storage/codec/decompressor.hpp"
+
+namespace trotter {
+namespace {
+
+struct ChunkCodec {
+  std::string_view name;
+  /// Requires `chunk_room` bytes at `out`. Gives the size.
+  size_t (*pack)(std::string_view bytes, char* out);
+  /// Gives the size, or nothing if the chunk is corrupt or does not fit.
+  std::optional<size_t> (*unpack)(std::string_view chunk, std::span<char> into);
+};
+
+/// Hadoop's reader needs each chunk, packed or not, to fit its 256 KiB buffer.
+constexpr size_t chunk_room = 256 << 10;
+constexpr size_t block_bytes = 128 << 10;
+/// Neither format can grow by more, so a corrupt size cannot claim much memory.
+constexpr size_t greatest_ratio = 256;
+
+constexpr ChunkCodec snappy_chunks{"Hadoop snappy",
+                                   [](std::string_view bytes, char* out) {
+                                     size_t size = chunk_room;
+                                     snappy_compress(bytes.data(), bytes.size(), out, &size);
+                                     return size;
+                                   },
+                                   [](std::string_view chunk, std::span<char> into) {
+                                     size_t size = into.size();
+                                     const bool whole =
+                                         snappy_uncompress(chunk.data(), chunk.size(), into.data(), &size) == SNAPPY_OK;
+                                     return whole ? std::optional{size} : std::nullopt;
+                                   }};
+
+constexpr ChunkCodec lz4_chunks{"Hadoop lz4",
+                                [](std::string_view bytes, char* out) -> size_t {
+                                  return LZ4_compress_default(bytes.data(), out, bytes.size(), chunk_room);
+                                },
+                                [](std::string_view chunk, std::span<char> into) {
+                                  const int size =
+                                      LZ4_decompress_safe(chunk.data(), into.data(), chunk.size(), into.size());
+                                  return size >= 0 ? std::optional<size_t>{size} : std::nullopt;
+                                }};
+
+class BlockReader : public Decompressor {
+ public:
+  BlockReader(std::unique_ptr<ByteStream> stored, const std::string& path, const ChunkCodec* codec)
+      : Decompressor{std::move(stored), path, codec->name}, codec_{*codec} {}
+
+ protected:
+  size_t read_some(std::span<char> into) override {
+    while (unread_.empty() && (left_in_block_ > 0 || !peek().empty())) {
+      if (left_in_block_ == 0) {
+        left_in_block_ = take_size();
+        continue;
+      }
+      const std::string_view chunk = take(take_size());
+      const size_t room = std::min(left_in_block_, chunk.size() * greatest_ratio);
+      const auto size = codec_.unpack(chunk, {plain_.reserve(room), room});
+      if (!size) {
+        fail_corrupt();
+      }
+      left_in_block_ -= *size;
+      unread_ = {plain_.data(), *size};
+    }
+    return move_bytes(unread_, into);
+  }
+
+ private:
+  size_t take_size() {
+    const auto size = std::byteswap(load<int32_t>(take(4).data()));
+    if (size < 0) {
+      fail_corrupt();
+    }
+    return size;
+  }
+
+  const ChunkCodec& codec_;
+  size_t left_in_block_ = 0;
+  ByteBuffer plain_;
+  std::string_view unread_;
+};
+
+/// Also reads the frames of the `lz4` program, whose files have the same extension.
+class Lz4Reader final : public BlockReader {
+ public:
+  Lz4Reader(std::unique_ptr<ByteStream> stored, const std::string& path)
+      : BlockReader{std::move(stored), path, &lz4_chunks} {
+    if (peek(4).starts_with("\x04\x22\x4d\x18") && LZ4F_createDecompressionContext(&frames_, LZ4F_VERSION) != 0) {
+      throw std::bad_alloc{};
+    }
+  }
+  Lz4Reader(const Lz4Reader&) = delete;
+  ~Lz4Reader() override { LZ4F_freeDecompressionContext(frames_); }
+
+ private:
+  size_t read_some(std::span<char> into) override {
+    if (!frames_) {
+      return BlockReader::read_some(into);
+    }
+    size_t count = 0;
+    while (count == 0 && (in_frame_ || !peek().empty())) {
+      const std::string_view bytes = peek();
+      size_t used = bytes.size();
+      count = into.size();
+      const size_t result = LZ4F_decompress(frames_, into.data(), &count, bytes.data(), &used, nullptr);
+      if (LZ4F_isError(result)) {
+        fail_corrupt();
+      }
+      advance(used);
+      in_frame_ = result != 0;
+      if (in_frame_ && count == 0 && bytes.empty()) {
+        fail_truncated();
+      }
+    }
+    return count;
+  }
+
+  LZ4F_dctx* frames_ = nullptr;
+  bool in_frame_ = false;
+};
+
+class BlockWriter final : public Compressor {
+ public:
+  explicit BlockWriter(const ChunkCodec* codec) : codec_{*codec} {}
+
+  void compress(std::string_view bytes, ByteBuffer& out) override {
+    // Hadoop takes a block of size 0 for the end of the file, so no bytes make no block.
+    for (size_t start = 0; start < bytes.size(); start += block_bytes) {
+      const std::string_view block = bytes.substr(start, block_bytes);
+      char* room = out.reserve(8 + chunk_room);
+      const size_t size = codec_.pack(block, room + 8);
+      room = store(room, std::byteswap(static_cast<uint32_t>(block.size())));
+      out.commit(store(room, std::byteswap(static_cast<uint32_t>(size))) + size);
+    }
+  }
+
+ private:
+  const ChunkCodec& codec_;
+};
+
+}  // namespace
+
+const Codec snappy_codec{"snappy", ".snappy", "SnappyCodec", make_reader<BlockReader, &snappy_chunks>,
+                         make_writer<BlockWriter, &snappy_chunks>};
+const Codec lz4_codec{"lz4", ".lz4", "Lz4Codec", make_reader<Lz4Reader>, make_writer<BlockWriter, &lz4_chunks>};
+
+}  // namespace trotter

@@ -1,0 +1,103 @@
+#include "storage/scan/chunk_readers.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/error.hpp"
+#include "storage/scan/line_source.hpp"
+
+namespace trotter {
+namespace {
+
+bool ends_line(char byte) {
+  return byte == '\n' || byte == '\r';
+}
+
+/// The index of the first line ending from `start` on, or the size of the text.
+size_t find_line_end(std::string_view text, size_t start) {
+  constexpr uint64_t ones = 0x0101010101010101;
+  const auto zero_bytes = [](uint64_t word) { return (word - ones) & ~word & ones << 7; };
+  for (; start + 8 <= text.size(); start += 8) {
+    const auto word = load<uint64_t>(text.data() + start);
+    if (const uint64_t found = zero_bytes(word ^ ones * '\n') | zero_bytes(word ^ ones * '\r')) {
+      return start + std::countr_zero(found) / 8;
+    }
+  }
+  return std::find_if(text.begin() + start, text.end(), ends_line) - text.begin();
+}
+
+size_t past_line_end(std::string_view text, size_t end) {
+  return std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size());
+}
+
+size_t whole_lines(std::string_view text) {
+  // A final CR may be the first half of a CRLF.
+  text.remove_suffix(text.ends_with('\r'));
+  return text.rend() - std::find_if(text.rbegin(), text.rend(), ends_line);
+}
+
+}  // namespace
+
+Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t start, uint64_t end,
+                         ByteBuffer& buffer) {
+  // The byte before `start` says whether a line starts there.
+  const uint64_t base = start == 0 ? 0 : start - 1;
+  const auto read_more = [&](size_t wanted) {
+    const uint64_t offset = base + buffer.size();
+    const size_t size = std::min(wanted, listed.size - offset);
+    char* room = buffer.reserve(size);
+    if (size > 0 && file.read_at(offset, {room, size}) < size) {
+      fail("{} became shorter while it was being read", quote(listed.path));
+    }
+    buffer.commit(room + size);
+    return size > 0;
+  };
+  constexpr size_t usual_overhang = 2048;
+  const size_t last = end - 1 - base;
+  buffer.clear();
+  read_more(last + usual_overhang);
+
+  size_t first = 0;
+  if (start > 0) {
+    first = past_line_end(buffer.view(), find_line_end(buffer.view().substr(0, last), 0));
+    if (first > last) {
+      return {.offset = start};
+    }
+  }
+  size_t line_end = last;
+  do {
+    line_end = find_line_end(buffer.view(), line_end);
+  } while (line_end + 1 >= buffer.size() && read_more(buffer.size() - last));
+  return {buffer.view().substr(first, past_line_end(buffer.view(), line_end) - first), base + first};
+}
+
+SequentialChunks::SequentialChunks(std::shared_ptr<ByteStream> bytes,
+                                   const std::function<size_t(std::string_view)>& whole_records)
+    : bytes_{std::move(bytes)}, whole_records_{whole_records} {}
+
+Chunk SequentialChunks::next(size_t size, ByteBuffer& buffer) {
+  buffer.clear();
+  buffer.append(unfinished_.view());
+  size_t whole = 0;
+  while (whole == 0 && !ended_) {
+    // Doubling keeps the work on a long record linear.
+    const size_t wanted = std::max(size, buffer.size());
+    char* room = buffer.reserve(wanted);
+    const size_t count = bytes_->read({room, wanted});
+    buffer.commit(room + count);
+    ended_ = count < wanted;
+    whole = ended_ ? buffer.size() : whole_records_ ? whole_records_(buffer.view()) : whole_lines(buffer.view());
+  }
+  unfinished_.clear();
+  unfinished_.append(buffer.view().substr(whole));
+  offset_ += whole;
+  return {buffer.view().substr(0, whole), offset_ - whole};
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, find_line_end(text, 0));
+  text.remove_prefix(past_line_end(text, line.size()));
+  return line;
+}
+
+}  // namespace trotter

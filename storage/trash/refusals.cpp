@@ -1,0 +1,76 @@
+#include "storage/trash/refusals.hpp"
+
+#include <vector>
+
+#include "runtime/error.hpp"
+#include "storage/fs/files.hpp"
+#include "storage/fs/local_file_system.hpp"
+#include "storage/fs/mounts.hpp"
+#include "storage/fs/path_text.hpp"
+
+namespace trotter {
+namespace {
+
+/// Each folder as it is named, as it really is, and by every mixture of the two, so that the links on its way stay too.
+std::vector<GuardedFolder> guarded_folders(const Environment& environment) {
+  std::vector<GuardedFolder> named{{environment.working_folder, "the working folder"},
+                                   {start_folder(), "the working folder"},
+                                   {home_folder(), "the home folder"},
+                                   {trotter_home(), "TROTTER_HOME"}};
+  for (const Mount& mount : read_mounts(environment.settings)) {
+    named.push_back({mount.folder, "a mount point"});
+  }
+  std::vector<GuardedFolder> guarded = named;
+  for (const GuardedFolder& folder : named) {
+    for (std::string head = folder.path; head != "/"; head = parent_path(head)) {
+      if (const auto real = environment.files->real_path(head)) {
+        guarded.push_back({normal_path(*real + folder.path.substr(head.size())), folder.role});
+      }
+    }
+  }
+  return guarded;
+}
+
+bool is_mount_point(FileSystem& files, const std::string& path) {
+  const auto status = files.status(path, FileSystem::Links::keep);
+  return status && status->is_folder() && status->device != nearest_existing(files, parent_path(path)).status.device;
+}
+
+}  // namespace
+
+std::optional<std::string> refusal(std::string_view path, std::span<const GuardedFolder> guarded) {
+  if (path == "/") {
+    return "it is the root folder";
+  }
+  std::optional<std::string> reason;
+  for (const GuardedFolder& folder : guarded) {
+    if (folder.path == path) {
+      return fmt::format("it is {}", folder.role);
+    }
+    if (!reason && is_within(folder.path, path)) {
+      reason = fmt::format("it holds {}", folder.role);
+    }
+  }
+  return parent_path(path) == "/" ? "it is a top-level folder" : reason;
+}
+
+void check_removable(const std::string& path, std::string_view action, const Environment& environment) {
+  FileSystem& files = *environment.files;
+  const std::vector<GuardedFolder> guarded = guarded_folders(environment);
+  const std::string real = path_in_real_folder(files, normal_path(path));
+  auto reason = refusal(normal_path(path), guarded).or_else([&] { return refusal(real, guarded); });
+  if (!reason && is_mount_point(files, real)) {
+    reason = "it is a mount point";
+  }
+  if (reason) {
+    throw Error{{.message = fmt::format("refusing to {} {}: {}", action, quote(path), *reason),
+                 .hint = std::string{mount_hint}}};
+  }
+}
+
+std::string path_in_real_folder(FileSystem& files, const std::string& path) {
+  const auto folder = files.real_path(parent_path(path));
+  return folder ? join_path(*folder, file_name(path)) : path;
+}
+
+}  // namespace trotter

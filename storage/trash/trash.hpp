@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/environment.hpp"
+
+namespace trotter {
+
+enum class Removal : uint8_t { deletion, overwrite };
+
+struct TrashEntry {
+  /// What `trotter trash restore` takes.
+  std::string name;
+  /// Where it was.
+  std::string path;
+  /// Seconds since 1970.
+  int64_t time = 0;
+  Removal removal = Removal::deletion;
+  /// Whether the data is in a hidden folder beside `path`, because TROTTER_HOME is on another file system.
+  bool beside = false;
+};
+
+/// Holds what was deleted or overwritten. Data is only ever renamed, never copied, and any number of processes may
+/// share it. docs/files.md describes what is stored.
+class Trash {
+ public:
+  /// The environment must outlive this object.
+  explicit Trash(const Environment& environment) : environment_{environment} {}
+
+  /// Moves a file, link or folder into the trash. Throws Error, with nothing moved, if `check_removable` does.
+  TrashEntry put(const std::string& path, Removal removal);
+
+  /// Oldest first. It leaves out entries whose data is out of reach, as on a disk that is unplugged.
+  [[nodiscard]] std::vector<TrashEntry> entries() const;
+  /// Moves an entry back, or to `target` if that is given, making missing parents. It never overwrites.
+  /// Returns where it went.
+  std::string restore(std::string_view name, std::optional<std::string> target = {});
+  /// Deletes an entry for good.
+  void erase(const TrashEntry& entry);
+
+ private:
+  /// Gives false if the data would have to cross to another file system.
+  bool try_put(TrashEntry& entry);
+  void forget(const TrashEntry& entry);
+
+  const Environment& environment_;
+};
+
+/// Where the data of an entry is kept.
+std::string data_path(const TrashEntry& entry);
+
+/// Tells the user where something went, and how to get it back.
+std::string describe_removal(const TrashEntry& entry);
+
+}  // namespace trotter

@@ -1,0 +1,159 @@
+#include "storage/write/staged_output.hpp"
+
+#include <unistd.h>
+
+#include <exception>
+#include <tuple>
+
+#include "runtime/error.hpp"
+#include "storage/fs/console.hpp"
+#include "storage/fs/files.hpp"
+#include "storage/fs/mounts.hpp"
+#include "storage/fs/path_text.hpp"
+#include "storage/trash/refusals.hpp"
+#include "storage/trash/trash.hpp"
+
+namespace trotter {
+namespace {
+
+[[noreturn]] void fail_exists(const std::string& target) {
+  throw Error{{.message = fmt::format("the output {} already exists", quote(target)),
+               .hint = "choose another name, or move it to the trash first with rmf"}};
+}
+
+/// The name holds the process's id, so that a person can tell whether it is still in use.
+std::string staging_name() {
+  uint64_t random = 0;
+  if (::getentropy(&random, sizeof random) != 0) {
+    fail("cannot get random bytes to name a staged file");
+  }
+  return fmt::format("{}staging-{}-{:016x}", private_name_prefix, ::getpid(), random);
+}
+
+void sync_tree(FileSystem& files, const std::string& path, const FileStatus& status) {
+  if (status.is_folder()) {
+    for (const FolderEntry& entry : files.list(path)) {
+      sync_tree(files, join_path(path, entry.name), entry.status);
+    }
+  }
+  // An empty file is only a name, which its folder's sync covers.
+  if (status.is_folder() || status.size > 0) {
+    files.sync(path);
+  }
+}
+
+}  // namespace
+
+void check_output(const std::string& target, IfExists if_exists, const Environment& environment) {
+  FileSystem& files = *environment.files;
+  if (files.status(target, FileSystem::Links::keep)) {
+    if (if_exists == IfExists::fail) {
+      fail_exists(target);
+    }
+    check_removable(target, "overwrite", environment);
+  } else if (const FoundFile parent = nearest_existing(files, target); !parent.status.is_folder()) {
+    fail("cannot write {}: {} is not a folder", quote(target), quote(parent.path));
+  }
+}
+
+StagedOutput::StagedOutput(std::string target, IfExists if_exists, const Environment& environment)
+    : target_{std::move(target)}, if_exists_{if_exists}, environment_{environment} {
+  check_output(target_, if_exists_, environment_);
+  // Missing parents are made only at the end, so that a failed job cannot leave them, or take them from another.
+  path_ = join_path(nearest_existing(*environment.files, parent_path(target_)).path, staging_name());
+}
+
+StagedOutput::~StagedOutput() {
+  if (published_) {
+    return;
+  }
+  try {
+    remove_tree(*environment_.files, path_);
+    for (; !made_parents_.empty(); made_parents_.pop_back()) {
+      environment_.files->remove(made_parents_.back());
+    }
+  } catch (const std::exception& failure) {
+    write_notice(fmt::format("warning: {}", failure.what()));
+  }
+}
+
+void StagedOutput::publish() {
+  FileSystem& files = *environment_.files;
+  const auto status = files.status(path_);
+  if (!status) {
+    fail("cannot write {}: its staged files were removed while the job ran", quote(target_));
+  }
+  sync_tree(files, path_, *status);
+  make_folders(files, parent_path(target_), &made_parents_);
+
+  Trash trash{environment_};
+  std::optional<TrashEntry> replaced;
+  if (if_exists_ == IfExists::replace && files.status(target_, FileSystem::Links::keep)) {
+    replaced = trash.put(target_, Removal::overwrite);
+  }
+  try {
+    move_into_place();
+  } catch (const Error&) {
+    if (replaced) {
+      trash.restore(replaced->name);
+    }
+    throw;
+  }
+  published_ = true;
+  if (replaced) {
+    write_notice(describe_removal(*replaced));
+  }
+}
+
+void StagedOutput::move_into_place() {
+  FileSystem& files = *environment_.files;
+  switch (files.rename(path_, target_)) {
+    case FileSystem::Renamed::done: break;
+    case FileSystem::Renamed::target_exists: fail_exists(target_);
+    case FileSystem::Renamed::other_device: fail("cannot write {}: its folder moved while the job ran", quote(target_));
+  }
+  try {
+    files.sync(parent_path(target_));
+    for (const std::string& made : made_parents_) {
+      files.sync(parent_path(made));
+    }
+  } catch (const Error&) {
+    // A write that reports failure must not have an output.
+    std::ignore = files.rename(target_, path_);
+    throw;
+  }
+}
+
+StagedFolder::StagedFolder(std::string target, IfExists if_exists, const Environment& environment)
+    : output_{target, if_exists, environment}, environment_{environment} {
+  try {
+    environment.files->make_folder(output_.path());
+  } catch (const Error& error) {
+    const bool at_root = parent_path(output_.path()) == "/";
+    throw Error{{.message = fmt::format("cannot write {}: {}", quote(target), error.what()),
+                 .hint = at_root ? std::string{mount_hint} : ""}};
+  }
+}
+
+std::unique_ptr<WritableFile> StagedFolder::create(std::string_view name) {
+  const std::string path = normal_path(join_path(output_.path(), name));
+  if (!is_within(parent_path(path), output_.path())) {
+    fail("the file name {} leads out of the output folder", quote(name));
+  }
+  // The folder itself is never made again: had it been removed, its earlier files would be missing.
+  std::string folder = output_.path();
+  const std::string subfolders = parent_path(path).substr(folder.size());
+  for (const std::string_view subfolder : split_words(subfolders, '/')) {
+    folder = join_path(folder, subfolder);
+    environment_.files->make_folder(folder);
+  }
+  return create_file(*environment_.files, path);
+}
+
+void StagedFolder::publish() {
+  // Nobody sees the marker before the rename, so it can share the data's journal commit.
+  create("_SUCCESS")->close();
+  output_.publish();
+}
+
+}  // namespace trotter
