@@ -25,6 +25,9 @@ pig::MappedText read_main_script(const CommandLine& line, const Environment& env
     return pig::decode_script("-e", *line.script_text);
   }
   if (line.script_path) {
+    if (line.script_path->ends_with(".py") || line.script_path->ends_with(".js")) {
+      fail("{} is a program that embeds Pig, which trotter does not run", quote(*line.script_path));
+    }
     return pig::read_script(*line.script_path, environment);
   }
   if (isatty(STDIN_FILENO)) {

@@ -1,6 +1,5 @@
 #include "app/session.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "app/report.hpp"
@@ -67,17 +66,12 @@ void Session::run_statements(std::span<const ast::Statement> statements, const p
       grunt::check(*command);
     }
   }
-  // What follows a `run` may call functions that its script defines, so it cannot be checked any earlier.
-  while (!statements.empty()) {
-    const size_t before_run = std::ranges::find_if(statements, pig::is_run) - statements.begin();
-    const auto stretch = statements.first(std::min(before_run + 1, statements.size()));
-    bind_batch();
-    binder_.check_functions(stretch);
-    for (const ast::Statement& statement : stretch) {
-      stop_if_cancelled();
-      located(statement.span, [&] { run_statement(statement, parameters); });
-    }
-    statements = statements.subspan(stretch.size());
+  // The binder must know the DEFINEs so far.
+  bind_batch();
+  binder_.check_functions(statements);
+  for (const ast::Statement& statement : statements) {
+    stop_if_cancelled();
+    located(statement.span, [&] { run_statement(statement, parameters); });
   }
 }
 

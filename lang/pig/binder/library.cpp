@@ -144,11 +144,19 @@ void Library::check(std::span<const ast::Statement> statements, Settings setting
   std::set<std::string> reported;
   // A script that `run` brings in may DEFINE any short name, so those are left until they are bound.
   bool after_run = false;
+  std::vector<const ast::Register*> scripts;
 
   const auto require = [&](const ast::FunctionSpec& written, Role role) {
     const std::string name = library.expand(written).name;
     if (!find_class(name, role, settings) && (!after_run || name.contains('.')) && reported.insert(name).second) {
       missing.push_back(library.explain_missing(written, role));
+      for (const ast::Register* script : scripts) {
+        if (name.starts_with(script->name_space.text + ".") ||
+            (script->name_space.text.empty() && !name.contains('.'))) {
+          missing.back().hint = fmt::format("trotter does not run {} functions, such as those in {}",
+                                            script->language.text, quote(script->path.text));
+        }
+      }
     }
   };
   const Walker walker{
@@ -159,6 +167,8 @@ void Library::check(std::span<const ast::Statement> statements, Settings setting
   for (const ast::Statement& statement : statements) {
     if (const auto* definition = std::get_if<ast::DefineFunction>(&statement.value)) {
       library.define(*definition);
+    } else if (const auto* code = std::get_if<ast::Register>(&statement.value); code && !code->language.text.empty()) {
+      scripts.push_back(code);
     } else if (const auto* command = std::get_if<ast::Command>(&statement.value)) {
       after_run = after_run || command->name.text == "run";
       if (command->name.text == "set" && command->arguments.size() == 2) {

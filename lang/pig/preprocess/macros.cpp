@@ -25,16 +25,16 @@ void add_statement(ast::Statement statement, const TokenList& list, Expansion& i
   into.statements.push_back(std::move(statement));
 }
 
+bool is_run(const ast::Statement& statement) {
+  const auto* command = std::get_if<ast::Command>(&statement.value);
+  return command != nullptr && command->name.text == "run";
+}
+
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace
-
-bool is_run(const ast::Statement& statement) {
-  const auto* command = std::get_if<ast::Command>(&statement.value);
-  return command != nullptr && command->name.text == "run";
-}
 
 void Macros::parse(MappedText script, Parameters& parameters, ParsedScript& into) {
   Source& source = sources_.emplace_back(std::move(script));

@@ -30,9 +30,6 @@ struct Expansion {
   std::string text;
 };
 
-/// Whether it is a `run` command, whose script can define macros and functions for the statements after it.
-bool is_run(const ast::Statement& statement);
-
 /// The macros and imports that a script knows. It shares them with the scripts that it starts with `run`.
 /// Every call throws Error at the first mistake.
 class Macros {

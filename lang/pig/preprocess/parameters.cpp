@@ -13,7 +13,7 @@ namespace {
 using namespace script_text;
 
 /// A few lines that each use the parameter before them twice would otherwise fill memory.
-constexpr size_t largest_text = 64 << 20;
+constexpr size_t largest_text = 4 << 20;
 constexpr size_t directive_length = std::string_view{"%declare"}.size();
 
 /// Underscores, then a letter, then the rest of a word.
