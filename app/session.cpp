@@ -5,6 +5,7 @@
 #include "app/report.hpp"
 #include "lang/pig/preprocess/script_file.hpp"
 #include "operators/execute.hpp"
+#include "runtime/time/zone.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
@@ -24,6 +25,11 @@ void write_plan(std::string_view text, const ast::Name& target, const Environmen
   write_file(*environment.files, path, text);
 }
 
+/// Every CurrentTime that is bound from now on gives this instant.
+void start_job_clock(Settings& settings) {
+  settings.set(std::string{job_start_setting}, std::to_string(current_millis()));
+}
+
 }  // namespace
 
 Session::Session(Environment& environment, const std::atomic<bool>& cancelled, Mode mode)
@@ -34,6 +40,7 @@ Session::Session(const Session& parent, Mode mode) : Session{parent.environment_
 }
 
 ExitCode Session::run(std::span<const pig::MappedText> texts, pig::Parameters parameters) {
+  start_job_clock(environment_.settings);
   run_script(texts, std::move(parameters));
   finish_batch();
   return failed_ == 0 ? ExitCode::success : succeeded_ == 0 ? ExitCode::failure : ExitCode::partial_failure;
@@ -211,6 +218,7 @@ void Session::bind_batch() {
 void Session::finish_batch() {
   bind_batch();
   run_outputs();
+  start_job_clock(environment_.settings);
 }
 
 void Session::run_outputs() {

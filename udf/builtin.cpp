@@ -54,6 +54,13 @@ void register_size_functions(FunctionRegistry& registry);
 void register_stitch_functions(FunctionRegistry& registry);
 
 // DataFu
+void register_datafu_entropy(FunctionRegistry& registry);
+void register_datafu_quantiles(FunctionRegistry& registry);
+void register_datafu_random(FunctionRegistry& registry);
+void register_datafu_sample_by_key(FunctionRegistry& registry);
+void register_datafu_sampling(FunctionRegistry& registry);
+void register_datafu_sessions(FunctionRegistry& registry);
+void register_datafu_statistics(FunctionRegistry& registry);
 void register_datafu_bag_edits(FunctionRegistry& registry);
 void register_datafu_bag_groups(FunctionRegistry& registry);
 void register_datafu_field_functions(FunctionRegistry& registry);
@@ -112,6 +119,13 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_stitch_functions(*registry);
 
     // DataFu
+    register_datafu_entropy(*registry);
+    register_datafu_quantiles(*registry);
+    register_datafu_random(*registry);
+    register_datafu_sample_by_key(*registry);
+    register_datafu_sampling(*registry);
+    register_datafu_sessions(*registry);
+    register_datafu_statistics(*registry);
     register_datafu_bag_edits(*registry);
     register_datafu_bag_groups(*registry);
     register_datafu_field_functions(*registry);

@@ -125,19 +125,6 @@ void add_number_methods(std::vector<Method>& table, Text class_name, Text parser
   }
 }
 
-int32_t hash_code(Text text) {
-  uint32_t hash = 0;
-  while (!text.empty()) {
-    char32_t unit = utf8::take_character(text);
-    if (unit >= 0x10000) {
-      hash = hash * 31 + 0xD800 + ((unit - 0x10000) >> 10);
-      unit = 0xDC00 + (unit & 0x3FF);
-    }
-    hash = hash * 31 + unit;
-  }
-  return static_cast<int32_t>(hash);
-}
-
 void add_string_methods(const ClassMethods& methods) {
   constexpr Receiver text = Receiver::first_argument;
   methods.add("toUpperCase", upper_case, text);
@@ -219,6 +206,19 @@ std::optional<BoundFunction> bind_math_method(Text method, std::span<const Type>
 }
 
 }  // namespace
+
+int32_t hash_code(Text text) {
+  uint32_t hash = 0;
+  while (!text.empty()) {
+    char32_t unit = utf8::take_character(text);
+    if (unit >= 0x10000) {
+      hash = hash * 31 + 0xD800 + ((unit - 0x10000) >> 10);
+      unit = 0xDC00 + (unit & 0x3FF);
+    }
+    hash = hash * 31 + unit;
+  }
+  return static_cast<int32_t>(hash);
+}
 
 BoundFunction bind_java_method(Text name, std::span<const Type> parameters, Receiver receiver) {
   static const std::vector<Method> table = make_table();

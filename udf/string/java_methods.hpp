@@ -7,6 +7,9 @@
 
 namespace trotter {
 
+/// What Java's `String.hashCode` gives.
+int32_t hash_code(std::string_view text);
+
 /// Whether a method is called on its class, or on its first argument.
 enum class Receiver : uint8_t { none, first_argument };
 
