@@ -32,6 +32,7 @@ void register_hash_functions(FunctionRegistry& registry);
 void register_url_functions(FunctionRegistry& registry);
 void register_xpath_functions(FunctionRegistry& registry);
 void register_piggybank_text_functions(FunctionRegistry& registry);
+void register_piggybank_decode_functions(FunctionRegistry& registry);
 
 // Dates and times
 void register_calendar_functions(FunctionRegistry& registry);
@@ -97,6 +98,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_url_functions(*registry);
     register_xpath_functions(*registry);
     register_piggybank_text_functions(*registry);
+    register_piggybank_decode_functions(*registry);
 
     // Dates and times
     register_calendar_functions(*registry);
