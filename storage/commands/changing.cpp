@@ -151,7 +151,9 @@ void change_mode(Invocation& call) {
   const std::string mode = take_first_operand(call);
   call.for_each([&](const Item& named) {
     if (call.has("-R")) {
-      check_removable(named.path, "change the permissions of all of", call.environment);
+      // It cannot be undone, so it is refused where a delete would be, except in a folder of `trotter.mount`.
+      check_removable(named.path, "change the permissions of all of",
+                      {.working_folder = call.environment.working_folder, .files = &call.files()});
     }
     walk(call.files(), named, [&](const FoundFile& file) {
       // A link within the folder may lead anywhere.
