@@ -49,7 +49,7 @@ void bind_split(Script& script, const ast::Split& split) {
 void bind_assert(Script& script, const ast::Assert& assertion, const Span& span) {
   const Relation input = bind_input(script, assertion.input);
   const ExprPtr condition = Scope{script, input}.condition(assertion.condition);
-  const ExprPtr message = text_constant("assertion violated" + (assertion.message ? ": " + *assertion.message : ""));
+  const ExprPtr message = text_constant(assertion.message.value_or(""));
   Relation checked = keep_where(script, input, make_op(op::assert_true, {condition, message}, {}, span));
   script.pending_outputs.push_back(script.plan.add(plan::Output{
       .input = checked.node,
