@@ -1,1 +1,65 @@
 #include "operators/execute.hpp"
+
+#include "lang/optimiser/optimiser.hpp"
+#include "lang/plan/structure.hpp"
+#include "operators/lower.hpp"
+#include "storage/fs/paths.hpp"
+
+namespace trotter {
+namespace {
+
+using namespace plan;
+
+void list_files(Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
+  const Graph graph{plan, outputs};
+  for (const NodeId id : graph.order()) {
+    if (auto* scan = plan.get_if<Scan>(id)) {
+      scan->files = located(scan->span, [&] { return list_inputs(scan->locations, environment); });
+    }
+  }
+}
+
+void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
+  std::set<std::string> folders;
+  for (const NodeId id : outputs) {
+    const Output& output = *plan.get_if<Output>(id);
+    if (output.target != Output::Target::files) {
+      continue;
+    }
+    located(output.span, [&] {
+      if (!folders.insert(output.store.folder).second) {
+        fail("an earlier STORE also writes to {}", quote(output.store.folder));
+      }
+      find_format(output.format.name)
+          ->make_storer(output.format.options, environment)
+          ->check({output.store, output.rows.schema});
+    });
+  }
+}
+
+}  // namespace
+
+std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<NodeId>& outputs,
+                                               const Environment& environment, const std::atomic<bool>& cancelled) {
+  list_files(plan, outputs, environment);
+  check_stores(plan, outputs, environment);
+  if (environment.settings.flag("trotter.optimiser", true)) {
+    optimise(plan, outputs);
+  }
+  Execution execution{environment, cancelled};
+  Scalars scalars;
+  Dataflow flow;
+  const std::vector<Stage*> sinks = lower(plan, outputs, flow, scalars, execution);
+  flow.run(execution, !environment.settings.flag("stop.on.failure", false));
+
+  std::vector<std::optional<Diagnostic>> failures;
+  for (const Stage* sink : sinks) {
+    if (!sink->is_over()) {
+      internal_error("an output was never run");
+    }
+    failures.push_back(sink->failure);
+  }
+  return failures;
+}
+
+}  // namespace trotter

@@ -32,6 +32,8 @@ struct Scan {
   std::vector<ColumnId> ids;
   std::vector<ScanField> fields;
   Span span;
+  /// What the locations hold. It is empty until the plan is about to run.
+  std::vector<InputFile> files;
 };
 
 /// The assignments read the input's columns, not each other's.
@@ -53,7 +55,7 @@ struct Unnest {
   Column element;
 };
 
-/// One row for each distinct key among the rows of all inputs; no rows give none. Null keys equal each other.
+/// One row for each distinct key among the rows of all inputs; no rows give none.
 struct Aggregate {
   struct Measure {
     ColumnId id{};
@@ -67,6 +69,8 @@ struct Aggregate {
     std::vector<ExprPtr> keys;
     /// Each sees the rows of this input alone.
     std::vector<Measure> measures;
+    /// Keys that hold a null are equal only among inputs that have the same number here.
+    uint32_t null_group = 0;
   };
 
   std::vector<Input> inputs;
@@ -91,6 +95,10 @@ struct Join {
   /// Of the same shapes as `left_keys`.
   std::vector<ExprPtr> right_keys;
   JoinKind kind = JoinKind::inner;
+  /// Whether the rows must come in the left side's order.
+  bool keep_order = false;
+  /// Which side is held in memory while the other streams past. The optimiser chooses.
+  bool build_left = false;
 };
 
 /// Ties keep their order. With no keys it only numbers or cuts the rows.

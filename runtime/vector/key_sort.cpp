@@ -98,15 +98,15 @@ void sort_entries(std::span<SortEntry> entries, Arena& scratch) {
   }
 }
 
-Rows sort_within_ranges(const Vector& compact, std::span<const std::string_view> keys, Arena& arena) {
+Rows sort_within_ranges(std::span<const Range> ranges, std::span<const std::string_view> keys, Arena& arena) {
   const auto rows = arena.allocate_span<uint32_t>(keys.size());
   const Arena::Scope scope{arena};
   const auto entries = arena.allocate_span<SortEntry>(keys.size());
   for (uint32_t element = 0; element < keys.size(); ++element) {
     entries[element] = SortEntry::of(keys[element], element);
   }
-  for (size_t row = 0; row < compact.size; ++row) {
-    sort_entries(entries.subspan(compact.range(row).start, compact.range(row).size), arena);
+  for (const Range range : ranges) {
+    sort_entries(entries.subspan(range.start, range.size), arena);
   }
   std::ranges::transform(entries, rows.begin(), &SortEntry::row);
   return rows;

@@ -32,7 +32,7 @@ struct SortEntry {
 /// A radix sort on one thread. It leaves the prefixes changed.
 void sort_entries(std::span<SortEntry> entries, Arena& scratch);
 
-/// The elements of a compact ranged vector, with each range put in the order of its elements' keys. Ties keep theirs.
-Rows sort_within_ranges(const Vector& compact, std::span<const std::string_view> keys, Arena& arena);
+/// The rows of `keys`, with each of the ranges that tile them put in key order. Ties keep their order.
+Rows sort_within_ranges(std::span<const Range> ranges, std::span<const std::string_view> keys, Arena& arena);
 
 }  // namespace trotter

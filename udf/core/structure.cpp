@@ -109,7 +109,7 @@ Vector null_as_element(const Batch& arguments, Arena& arena) {
 Vector list_distinct(const Batch& arguments, Arena& arena) {
   const Vector lists = compact_ranges(arguments[0], arena);
   const auto keys = sort_keys(lists.elements(), arena);
-  const Rows sorted = sort_within_ranges(lists, keys, arena);
+  const Rows sorted = sort_within_ranges({lists.values<Range>(), lists.size}, keys, arena);
   auto* kept = arena.allocate<uint32_t>(sorted.size());
   size_t count = 0;
   const auto ranges = tile(lists.size, arena, [&](size_t row) {

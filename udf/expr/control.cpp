@@ -94,15 +94,16 @@ Vector interleave(std::span<const Vector> parts, std::span<const Rows> places, s
 }
 
 Vector apply_lambda(const Expr& lambda, const Vector& compact, const Batch& values, Arena& arena) {
+  const std::span ranges{compact.values<Range>(), compact.size};
   const auto with_elements = [&](const Vector& elements) {
-    return ranged_vector(lambda.type, {compact.values<Range>(), compact.size}, compact.nulls, elements, arena);
+    return ranged_vector(lambda.type, ranges, compact.nulls, elements, arena);
   };
   switch (lambda.kind) {
     case ExprKind::transform: return with_elements(values[0]);
     case ExprKind::select: return select_elements(compact, values[0], arena);
     case ExprKind::sort:
       return with_elements(
-          take(compact.elements(), sort_within_ranges(compact, sort_keys(values, lambda.orders, arena), arena), arena));
+          take(compact.elements(), sort_within_ranges(ranges, sort_keys(values, lambda.orders, arena), arena), arena));
     default: return reduce_elements(*lambda.function->bound.aggregator, compact, values, arena);
   }
 }

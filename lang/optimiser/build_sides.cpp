@@ -1,0 +1,49 @@
+#include <algorithm>
+
+#include "lang/optimiser/rules.hpp"
+#include "lang/plan/overloaded.hpp"
+
+namespace trotter::plan {
+
+std::map<NodeId, double> estimate_sizes(const Plan& plan, const Graph& graph) {
+  constexpr double row_bytes = 100;
+  std::map<NodeId, double> sizes;
+  for (const NodeId id : graph.order()) {
+    double in = 0;
+    for (const NodeId input : inputs(plan[id])) {
+      in += sizes.at(input);
+    }
+    sizes[id] = std::visit(
+        Overloaded{
+            [](const Scan& scan) {
+              return std::ranges::fold_left(scan.files, 0.0,
+                                            [](double sum, const InputFile& file) { return sum + file.size; });
+            },
+            [&](const Filter&) { return in / 2; },
+            [&](const Unnest&) { return in * 2; },
+            [&](const Aggregate& aggregate) { return aggregate.keys.empty() ? row_bytes : in / 8; },
+            [&](const Join& join) {
+              return join.left_keys.empty() ? in + sizes.at(join.left) * sizes.at(join.right) / row_bytes : in;
+            },
+            [&](const Sort& sort) {
+              const bool known = sort.limit && !sort.limit->value.is_null();
+              return known ? std::min(in, row_bytes * static_cast<double>(sort.limit->value.as<int64_t>())) : in;
+            },
+            [&](const auto&) { return in; },
+        },
+        plan[id]);
+  }
+  return sizes;
+}
+
+/// The smaller side is held in memory.
+void choose_build_sides(Plan& plan, const Graph& graph) {
+  const auto sizes = estimate_sizes(plan, graph);
+  for (const NodeId id : graph.order()) {
+    if (auto* join = plan.get_if<Join>(id)) {
+      join->build_left = !join->keep_order && sizes.at(join->left) < sizes.at(join->right);
+    }
+  }
+}
+
+}  // namespace trotter::plan

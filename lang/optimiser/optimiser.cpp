@@ -1,0 +1,53 @@
+#include "lang/optimiser/optimiser.hpp"
+
+#include "lang/optimiser/rules.hpp"
+#include "udf/core/operations.hpp"
+
+namespace trotter::plan {
+
+void optimise(Plan& plan, const std::vector<NodeId>& roots) {
+  constexpr void (*rules[])(Plan&, const Graph&) = {
+      prune_columns,
+      inline_aliases,
+      // Before bags are folded, so that a bag that must be built holds only the fields that are used.
+      narrow_unnests,
+      fold_bags_into_aggregates,
+      // The next two rules need to see that a bag is no longer built.
+      prune_columns,
+      drop_covered_inputs,
+      turn_cogroups_into_joins,
+      // Only now are the fields that a bag's tuples were asked for read from the rows themselves.
+      push_fields_down,
+      prune_columns,
+      merge_limits,
+      push_filters_down,
+      // Sizes are guessed with the filters in place, and decide what is worth delaying.
+      choose_build_sides,
+      delay_computing,
+      prune_columns,
+  };
+  for (const auto rule : rules) {
+    rule(plan, Graph{plan, roots});
+  }
+}
+
+bool is_harmless(const ExprPtr& expr) {
+  bool harmless = expr->deterministic;
+  rewrite(expr, [&](const ExprPtr& part) {
+    // Text that does not parse casts to null, but NaN cannot be made a decimal.
+    const bool safe_cast = part->calls(op::cast) && part->type != Kind::big_decimal && part->type != Kind::big_integer;
+    harmless &= part->kind != ExprKind::scalar && (!part->function || part->function->bound.cheap || safe_cast);
+    return part->cheap || !harmless ? part : nullptr;
+  });
+  return harmless;
+}
+
+void rewrite_node(Node& node, const Replacer& replace) {
+  for (const Edge& edge : edges(node)) {
+    for (ExprPtr* expr : edge.exprs) {
+      *expr = rewrite(*expr, replace);
+    }
+  }
+}
+
+}  // namespace trotter::plan

@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include "lang/optimiser/rules.hpp"
+#include "udf/core/operations.hpp"
+
+namespace trotter::plan {
+namespace {
+
+class FilterPusher {
+ public:
+  FilterPusher(Plan& plan, const Graph& graph) : plan_{plan}, graph_{graph}, known_nodes_{plan.size()} {}
+
+  /// Applies `condition` to the rows of `*edge`'s input, or further down, if that gets it before a join, sort or
+  /// unnest. A node that others read too is not entered.
+  bool push(const ExprPtr& condition, NodeId from) {
+    NodeId id = from;
+    std::optional<std::pair<NodeId, size_t>> best;
+    while (static_cast<size_t>(id) >= known_nodes_ || graph_.consumers(id).size() == 1) {
+      if (auto* join = plan_.get_if<Join>(id); join && add_as_key(*join, condition)) {
+        return true;
+      }
+      const std::optional<size_t> side = way_down(id, condition);
+      if (!side) {
+        break;
+      }
+      if (!plan_.get_if<Compute>(id) && !plan_.get_if<Filter>(id)) {
+        best = {id, *side};
+      }
+      id = inputs(plan_[id])[*side];
+    }
+    if (best) {
+      const NodeId filter = plan_.add(Filter{inputs(plan_[best->first])[best->second], condition});
+      *edges(plan_[best->first])[best->second].input = filter;
+    }
+    return best.has_value();
+  }
+
+ private:
+  [[nodiscard]] bool comes_from(const ExprPtr& expr, NodeId side) const {
+    const std::set<NodeId> makers = column_makers(plan_, side);
+    return std::ranges::all_of(expr->columns, [&](ColumnId column) { return makers.contains(graph_.maker(column)); });
+  }
+
+  /// The input of a node to which a condition on its rows can be applied instead.
+  [[nodiscard]] std::optional<size_t> way_down(NodeId id, const ExprPtr& condition) const {
+    if (const auto* join = plan_.get_if<Join>(id)) {
+      // Never a padded side: the rows that the filter would drop there come back as nulls.
+      if (join->kind != JoinKind::right && join->kind != JoinKind::full && comes_from(condition, join->left)) {
+        return 0;
+      }
+      const bool right_is_whole = join->kind == JoinKind::inner || join->kind == JoinKind::right;
+      return right_is_whole && comes_from(condition, join->right) ? std::optional{1UZ} : std::nullopt;
+    }
+    const auto* sort = plan_.get_if<Sort>(id);
+    const auto* filter = plan_.get_if<Filter>(id);
+    const bool sees_every_row =
+        (sort && (sort->limit || sort->number)) || (filter && !filter->condition->deterministic);
+    const bool made_here =
+        std::ranges::any_of(condition->columns, [&](ColumnId column) { return graph_.maker(column) == id; });
+    return sees_every_row || made_here || passed_inputs(plan_[id]).empty() ? std::nullopt : std::optional{0UZ};
+  }
+
+  /// An equality between the sides of an inner join, as after a CROSS, is one more key.
+  bool add_as_key(Join& join, const ExprPtr& condition) const {
+    if (join.kind != JoinKind::inner || !condition->calls(op::equal) || condition->args[0]->type.is_nested()) {
+      return false;
+    }
+    for (const size_t first : {0, 1}) {
+      const ExprPtr& left = condition->args[first];
+      const ExprPtr& right = condition->args[1 - first];
+      if (!left->columns.empty() && !right->columns.empty() && comes_from(left, join.left) &&
+          comes_from(right, join.right)) {
+        join.left_keys.push_back(left);
+        join.right_keys.push_back(right);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Plan& plan_;
+  const Graph& graph_;
+  size_t known_nodes_;
+};
+
+}  // namespace
+
+/// Moves the parts of a filter below the joins, sorts and unnests before it. Only harmless parts move, since they then
+/// see rows that the script would have dropped first.
+void push_filters_down(Plan& plan, const Graph& graph) {
+  FilterPusher pusher{plan, graph};
+  for (const NodeId id : graph.order()) {
+    if (const auto* found = plan.get_if<Filter>(id)) {
+      const Filter filter = *found;
+      std::vector<ExprPtr> parts = conjuncts(filter.condition);
+      std::erase_if(parts, [&](const ExprPtr& part) { return is_harmless(part) && pusher.push(part, filter.input); });
+      plan[id] = parts.empty() ? Node{Compute{filter.input}} : Node{Filter{filter.input, conjunction(parts)}};
+    }
+  }
+}
+
+}  // namespace trotter::plan

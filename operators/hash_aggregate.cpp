@@ -1,0 +1,277 @@
+#include "operators/hash_aggregate.hpp"
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "operators/hash/group_table.hpp"
+#include "runtime/vector/key_sort.hpp"
+#include "udf/core/operations.hpp"
+
+namespace trotter {
+namespace {
+
+/// An aggregator, and where in a record its state is.
+struct Measure {
+  std::shared_ptr<const Aggregator> aggregator;
+  size_t offset;
+};
+
+/// The measures of one input that see the same rows.
+struct MeasureSet {
+  ExprPtr filter;
+  /// The arguments of each measure in turn.
+  std::vector<ExprPtr> arguments;
+  std::vector<std::pair<Measure, size_t>> measures_and_arities;
+};
+
+struct Input {
+  RowSource rows;
+  std::vector<ExprPtr> keys;
+  uint32_t null_group;
+  std::vector<MeasureSet> sets;
+};
+
+class Groups final : public HeldRows {
+ public:
+  Groups(const plan::Aggregate& node, std::vector<RowSource> sources) : codec_{types_of(node.inputs[0].keys)} {
+    if (!codec_.is_reversible()) {
+      for (const ExprPtr& key : node.inputs[0].keys) {
+        add_measure(bind_op(op::any_value, {key}));
+      }
+    }
+    const std::vector<Measure> kept_keys = measures_;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      const plan::Aggregate::Input& planned = node.inputs[i];
+      Input& input = inputs_.emplace_back(std::move(sources[i]), planned.keys, planned.null_group);
+      for (size_t key = 0; key < kept_keys.size(); ++key) {
+        feed(input, kept_keys[key], {planned.keys[key]}, nullptr);
+      }
+      for (const auto& measure : planned.measures) {
+        feed(input, add_measure(measure.aggregate), measure.aggregate.args, measure.filter);
+      }
+    }
+  }
+
+  [[nodiscard]] const Input& input(size_t index) const { return inputs_[index]; }
+  [[nodiscard]] const KeyCodec& codec() const { return codec_; }
+
+  /// A thread carries on with a table that an earlier pipeline filled, if there is one.
+  GroupTable& borrow_table(MemoryBudget& budget) {
+    const std::scoped_lock lock{mutex_};
+    if (idle_.empty()) {
+      return tables_.emplace_back(layout(), budget);
+    }
+    GroupTable& table = *idle_.back();
+    idle_.pop_back();
+    return table;
+  }
+
+  void return_table(GroupTable& table) {
+    const std::scoped_lock lock{mutex_};
+    idle_.push_back(&table);
+  }
+
+ private:
+  [[nodiscard]] RecordLayout layout() const { return RecordLayout{state_size_}; }
+
+  Measure add_measure(const Application& aggregate) {
+    measures_.push_back({aggregate.function->bound.aggregator, RecordLayout::state_offset + state_size_});
+    state_size_ += (measures_.back().aggregator->state_size() + 7) & ~7UZ;
+    return measures_.back();
+  }
+
+  static void feed(Input& input, const Measure& measure, const std::vector<ExprPtr>& arguments, const ExprPtr& filter) {
+    auto set = std::ranges::find_if(input.sets, [&](const MeasureSet& each) { return same(each.filter, filter); });
+    if (set == input.sets.end()) {
+      set = input.sets.insert(set, {.filter = filter});
+    }
+    set->arguments.insert(set->arguments.end(), arguments.begin(), arguments.end());
+    set->measures_and_arities.emplace_back(measure, arguments.size());
+  }
+
+  size_t count_morsels(Execution& execution) override {
+    tables_.remove_if([](const GroupTable& table) { return table.size() == 0; });
+    size_t records = 0;
+    for (const GroupTable& table : tables_) {
+      records += table.size();
+    }
+    const size_t morsel_records = execution.batch_rows;
+    return morsels_ = std::min((records + morsel_records - 1) / morsel_records, GroupTable::partition_count);
+  }
+
+  void read_morsel(size_t index, Worker& worker, Consumer& out) override {
+    std::span<char*> records = list_records(index, worker.scratch);
+    Arena heap{worker.execution.memory};
+    if (tables_.size() > 1 || tables_.front().has_repeats()) {
+      records = merge_repeats(records, heap, worker);
+    }
+    in_batches(records.size(), worker, [&](size_t start, size_t count) {
+      const Batch batch = finish(records.subspan(start, count), worker.scratch);
+      out.push(morsels_ == 1 ? in_key_order(batch, worker.scratch) : batch);
+    });
+  }
+
+  std::span<char*> list_records(size_t morsel, Arena& arena) const {
+    const size_t first = morsel * GroupTable::partition_count / morsels_;
+    const size_t last = (morsel + 1) * GroupTable::partition_count / morsels_;
+    size_t count = 0;
+    for (const GroupTable& table : tables_) {
+      for (size_t partition = first; partition < last; ++partition) {
+        count += table.partition_size(partition);
+      }
+    }
+    const auto records = arena.allocate_span<char*>(count);
+    char** next = records.data();
+    for (const GroupTable& table : tables_) {
+      for (size_t partition = first; partition < last; ++partition) {
+        next = table.list(partition, next);
+      }
+    }
+    return records;
+  }
+
+  std::span<const Key> keys_of(std::span<char* const> records, Arena& arena) const {
+    const auto keys = arena.allocate_span<Key>(records.size());
+    std::ranges::transform(records, keys.begin(),
+                           [layout = layout()](const char* record) { return layout.key(record); });
+    return keys;
+  }
+
+  /// Folds each record into the first that has its key, and returns those first ones.
+  std::span<char*> merge_repeats(std::span<char*> records, Arena& heap, Worker& worker) const {
+    RecordTable table{layout(), worker.execution.memory};
+    table.reserve(records.size());
+    size_t distinct = 0;
+    in_batches(records.size(), worker, [&](size_t start, size_t count) {
+      const auto keys = keys_of(records.subspan(start, count), worker.scratch);
+      char** into = worker.scratch.allocate<char*>(count);
+      char** from = worker.scratch.allocate<char*>(count);
+      size_t repeats = 0;
+      table.view().find_each(keys, [&](size_t row, RecordTable::Slot& slot, RecordTable::Slot held) {
+        char* record = records[start + row];
+        slot = held != 0 ? held : RecordTable::slot_for(record, keys[row].hash);
+        into[repeats] = RecordTable::record_of(held);
+        from[repeats] = records[distinct] = record;
+        repeats += held != 0;
+        distinct += held == 0;
+      });
+      for (const auto& [aggregator, offset] : measures_) {
+        aggregator->merge({{into, repeats}, offset}, {{from, repeats}, offset}, heap);
+      }
+    });
+    return records.first(distinct);
+  }
+
+  Batch finish(std::span<char* const> records, Arena& arena) const {
+    const auto values = arena.allocate_span<Vector>(measures_.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = measures_[i].aggregator->finish({records, measures_[i].offset}, arena);
+    }
+    const Batch batch{values, records.size()};
+    return codec_.is_reversible() ? side_by_side(codec_.decode(keys_of(records, arena), arena), batch, arena) : batch;
+  }
+
+  Batch in_key_order(const Batch& batch, Arena& arena) const {
+    const auto keys = sort_keys({batch.columns.first(inputs_[0].keys.size()), batch.rows}, {}, arena);
+    const Range all{0, static_cast<uint32_t>(batch.rows)};
+    return take(batch, sort_within_ranges({&all, 1}, keys, arena), arena);
+  }
+
+  KeyCodec codec_;
+  /// Led by one for each key, if the codec cannot give the keys back.
+  std::vector<Measure> measures_;
+  size_t state_size_ = 0;
+  std::vector<Input> inputs_;
+
+  std::mutex mutex_;
+  std::list<GroupTable> tables_;
+  std::vector<GroupTable*> idle_;
+  size_t morsels_ = 0;
+};
+
+class GroupWriter final : public Sink::Writer {
+ public:
+  GroupWriter(Groups& groups, const Input& input, Worker& worker)
+      : groups_{groups},
+        input_{input},
+        arena_{worker.scratch},
+        table_{groups.borrow_table(worker.execution.memory)},
+        keys_{input.rows.evaluator(input.keys)} {
+    for (const MeasureSet& set : input.sets) {
+      filters_.push_back(input.rows.evaluator({&set.filter, set.filter ? 1UZ : 0}));
+      arguments_.push_back(input.rows.evaluator(set.arguments));
+    }
+  }
+
+  void push(const Batch& batch) override {
+    const Arena::Scope scope{arena_};
+    const auto records = find_records(batch);
+    for (size_t i = 0; i < input_.sets.size(); ++i) {
+      const MeasureSet& set = input_.sets[i];
+      if (!set.filter) {
+        update(set, records, arguments_[i].evaluate(batch, arena_));
+      } else if (const Rows rows = true_rows(filters_[i].evaluate(batch, arena_)[0], arena_); !rows.empty()) {
+        const auto chosen = arena_.allocate_span<char*>(rows.size());
+        std::ranges::transform(rows, chosen.begin(), [&](uint32_t row) { return records[row]; });
+        update(set, chosen, arguments_[i].evaluate(batch, rows, arena_));
+      }
+    }
+  }
+
+  void close() override { groups_.return_table(table_); }
+
+ private:
+  std::span<char*> find_records(const Batch& batch) {
+    const auto records = arena_.allocate_span<char*>(batch.rows);
+    // With no keys, the first row finds the one group.
+    const Batch columns = input_.keys.empty() ? Batch{.rows = 1} : keys_.evaluate(batch, arena_);
+    table_.find_or_add(groups_.codec().encode(columns, input_.null_group, arena_), records.data());
+    std::ranges::fill(records.subspan(columns.rows), records[0]);
+    return records;
+  }
+
+  void update(const MeasureSet& set, std::span<char* const> records, const Batch& arguments) {
+    size_t next = 0;
+    for (const auto& [measure, arity] : set.measures_and_arities) {
+      measure.aggregator->update({records, measure.offset}, {arguments.columns.subspan(next, arity), records.size()},
+                                 table_.arena(), arena_);
+      next += arity;
+    }
+  }
+
+  Groups& groups_;
+  const Input& input_;
+  Arena& arena_;
+  GroupTable& table_;
+  Evaluator keys_;
+  // One of each for every measure set.
+  std::vector<Evaluator> filters_;
+  std::vector<Evaluator> arguments_;
+};
+
+class GroupSink final : public Sink {
+ public:
+  GroupSink(std::shared_ptr<Groups> groups, size_t input) : groups_{std::move(groups)}, input_{input} {}
+
+  std::unique_ptr<Writer> open(Worker& worker) override {
+    return std::make_unique<GroupWriter>(*groups_, groups_->input(input_), worker);
+  }
+
+ private:
+  std::shared_ptr<Groups> groups_;
+  size_t input_;
+};
+
+}  // namespace
+
+HashAggregate make_hash_aggregate(const plan::Aggregate& node, std::vector<RowSource> inputs) {
+  const auto groups = std::make_shared<Groups>(node, std::move(inputs));
+  HashAggregate made{.source = make_source(groups)};
+  for (size_t input = 0; input < node.inputs.size(); ++input) {
+    made.sinks.push_back(std::make_shared<GroupSink>(groups, input));
+  }
+  return made;
+}
+
+}  // namespace trotter

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "operators/operator.hpp"
+
+namespace trotter {
+
+/// Each side's batches hold the keys and then the values that the join gives for that side.
+struct JoinShape {
+  /// Which of a side's rows come out without a partner, padded with nulls.
+  enum class Alone : uint8_t { none, unmatched, matched };
+
+  std::vector<Type> keys;
+  std::vector<Type> probe_values;
+  std::vector<Type> build_values;
+  /// Whether matching rows come out in pairs. In semi and anti joins they do not.
+  bool pairs = true;
+  Alone probe_alone = Alone::none;
+  Alone build_alone = Alone::none;
+};
+
+/// The probe and the source both give the probe side's values and then the build side's.
+struct HashJoin {
+  std::shared_ptr<Sink> build;
+  /// Needs the build to have finished. It keeps the order of the probe side.
+  Operator probe;
+  /// The build rows that come out alone, if any can. Needs all probing to have finished.
+  std::shared_ptr<Source> build_alone;
+};
+
+HashJoin make_hash_join(JoinShape shape, MemoryBudget& budget);
+
+}  // namespace trotter

@@ -1,0 +1,273 @@
+#include "operators/lower.hpp"
+
+#include <algorithm>
+
+#include "lang/plan/structure.hpp"
+#include "operators/hash_aggregate.hpp"
+#include "operators/hash_join.hpp"
+#include "operators/scalar_sink.hpp"
+#include "operators/sort.hpp"
+#include "operators/streaming.hpp"
+
+namespace trotter {
+namespace {
+
+using namespace plan;
+
+template <class T>
+std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// A node's rows: the stages that give them, which are several for a union or an outer join, and their columns.
+struct Flow {
+  std::vector<Stage*> stages;
+  Layout layout;
+};
+
+class Lowering {
+ public:
+  Lowering(const Plan& plan, const std::vector<NodeId>& outputs, Dataflow& dataflow, Scalars& scalars,
+           Execution& execution)
+      : plan_{plan},
+        graph_{plan, outputs},
+        live_{live_columns(plan, graph_)},
+        dataflow_{dataflow},
+        scalars_{scalars},
+        execution_{execution} {
+    for (const NodeId id : graph_.order()) {
+      id_ = id;
+      flows_[id] = std::visit([this](const auto& node) { return lower(node); }, plan[id]);
+    }
+  }
+
+  [[nodiscard]] Stage* sink_of(NodeId id) const { return flows_.at(id).stages[0]; }
+
+ private:
+  [[nodiscard]] RowSource rows_of(NodeId input) const { return {flows_.at(input).layout, &scalars_}; }
+
+  /// The columns that are needed later and come from elsewhere than this node.
+  [[nodiscard]] Layout passed_columns() const {
+    Layout columns = live_.at(id_);
+    std::erase_if(columns, [&](const Column& column) { return graph_.maker(column.id) == id_; });
+    return columns;
+  }
+
+  /// Adds a stage of the current node, fed by `feeders`. It waits for the scalars that the node reads.
+  Stage& add(Stage made, const std::vector<Stage*>& feeders) {
+    Stage& stage = dataflow_.add(std::move(made));
+    for (Stage* feeder : feeders) {
+      Dataflow::connect(*feeder, stage);
+    }
+    for (const NodeId scalar : graph_.scalars(id_)) {
+      Dataflow::require(stage, *sink_of(scalar));
+    }
+    return stage;
+  }
+
+  Stage& add(Stage made, NodeId input) { return add(std::move(made), flows_.at(input).stages); }
+
+  Stage& add_project(NodeId input, std::vector<ExprPtr> values) {
+    return add({.streaming = make_project(rows_of(input), std::move(values))}, input);
+  }
+
+  Stage& add_sink(std::shared_ptr<Sink> sink, NodeId input, std::vector<ExprPtr> values, const Span& span = {}) {
+    return add({.sink = std::move(sink), .span = span}, {&add_project(input, std::move(values))});
+  }
+
+  Stage& add_source(std::shared_ptr<Source> source, const std::vector<Stage*>& needs) {
+    Stage& stage = dataflow_.add({.source = std::move(source)});
+    for (Stage* need : needs) {
+      Dataflow::require(stage, *need);
+    }
+    return stage;
+  }
+
+  /// Whether anything could tell in which order a node's rows come.
+  [[nodiscard]] bool order_shows(NodeId id) const {
+    std::set<NodeId> seen;
+    for (std::vector pending = graph_.consumers(id); !pending.empty();) {
+      const NodeId next = pending.back();
+      pending.pop_back();
+      const auto* sort = plan_.get_if<Sort>(next);
+      if (plan_.get_if<Output>(next) || plan_.get_if<Stream>(next) || (sort && sort->keys.empty())) {
+        return true;
+      }
+      if (!sort && !plan_.get_if<Aggregate>(next) && seen.insert(next).second) {
+        std::ranges::copy(graph_.consumers(next), std::back_inserter(pending));
+      }
+    }
+    return false;
+  }
+
+  Flow lower(const Scan& scan) {
+    auto source = located(scan.span, [&] {
+      const auto loader =
+          find_format(scan.format.name)->make_loader(scan.format.options, scan.locations, execution_.environment);
+      return loader->scan({scan.files, scan.fields, order_shows(id_)});
+    });
+    return {{&add_source(std::move(source), {})}, own_columns(scan)};
+  }
+
+  Flow lower(const Compute& compute) {
+    Layout layout = passed_columns();
+    std::vector<ExprPtr> values = column_exprs(layout);
+    for (const auto& [id, expr] : compute.assignments) {
+      layout.push_back({id, expr->type});
+      values.push_back(expr);
+    }
+    return {{&add_project(compute.input, std::move(values))}, layout};
+  }
+
+  Flow lower(const Filter& filter) {
+    const Layout layout = passed_columns();
+    return {
+        {&add({.streaming = make_filter(rows_of(filter.input), filter.condition, column_exprs(layout))}, filter.input)},
+        layout};
+  }
+
+  Flow lower(const Unnest& unnest) {
+    const Layout passed = passed_columns();
+    return {{&add({.streaming = make_unnest(rows_of(unnest.input), unnest.list, column_exprs(passed))}, unnest.input)},
+            joined(passed, {unnest.element})};
+  }
+
+  Flow lower(const Aggregate& aggregate) {
+    std::vector<RowSource> inputs;
+    for (const Aggregate::Input& input : aggregate.inputs) {
+      inputs.push_back(rows_of(input.node));
+    }
+    const HashAggregate made = make_hash_aggregate(aggregate, std::move(inputs));
+    std::vector<Stage*> sinks;
+    for (size_t i = 0; i < made.sinks.size(); ++i) {
+      sinks.push_back(&add({.sink = made.sinks[i]}, aggregate.inputs[i].node));
+    }
+    return {{&add_source(made.source, sinks)}, own_columns(aggregate)};
+  }
+
+  Flow lower(const Join& join) {
+    using Alone = JoinShape::Alone;
+    struct Side {
+      NodeId node;
+      std::vector<ExprPtr> keys;
+      Alone alone;
+      Layout values;
+    };
+    const JoinKind kind = join.kind;
+    Side probe{join.left, join.left_keys,
+               kind == JoinKind::semi                               ? Alone::matched
+               : kind == JoinKind::inner || kind == JoinKind::right ? Alone::none
+                                                                    : Alone::unmatched};
+    Side build{join.right, join.right_keys,
+               kind == JoinKind::right || kind == JoinKind::full ? Alone::unmatched : Alone::none};
+    for (const Column& column : passed_columns()) {
+      const bool is_left = std::ranges::contains(live_.at(join.left), column.id, &Column::id);
+      (is_left ? probe : build).values.push_back(column);
+    }
+    if (join.build_left) {
+      std::swap(probe, build);
+    }
+
+    const HashJoin made = make_hash_join({.keys = types_of(probe.keys),
+                                          .probe_values = types_of(column_exprs(probe.values)),
+                                          .build_values = types_of(column_exprs(build.values)),
+                                          .pairs = kind != JoinKind::semi && kind != JoinKind::anti,
+                                          .probe_alone = probe.alone,
+                                          .build_alone = build.alone},
+                                         execution_.memory);
+    Stage& built = add_sink(made.build, build.node, joined(build.keys, column_exprs(build.values)));
+    Stage& probed =
+        add({.streaming = made.probe}, {&add_project(probe.node, joined(probe.keys, column_exprs(probe.values)))});
+    Dataflow::require(probed, built);
+    Flow flow{{&probed}, joined(probe.values, build.values)};
+    if (made.build_alone) {
+      flow.stages.push_back(&add_source(made.build_alone, {&built, &probed}));
+    }
+    return flow;
+  }
+
+  Flow lower(const Sort& sort) {
+    SortShape shape{.orders = sort.orders};
+    shape.orders.resize(sort.keys.size());
+    if (sort.limit) {
+      shape.limit = [limit = sort.limit, &scalars = scalars_] {
+        const Value count = evaluate_constant(limit, scalars);
+        if (count.is_null()) {
+          fail_at(limit->span, "the number of rows to keep is null");
+        }
+        return static_cast<size_t>(std::max<int64_t>(count.as<int64_t>(), 0));
+      };
+    }
+    if (sort.number) {
+      shape.numbering = sort.numbering;
+    }
+    const Layout passed = passed_columns();
+    const Breaker made = sort.keys.empty() ? make_buffer(std::move(shape)) : make_sort(std::move(shape));
+    Stage& sink = add_sink(made.sink, sort.input, joined(sort.keys, column_exprs(passed)));
+    return {{&add_source(made.source, {&sink})}, joined(passed, own_columns(sort))};
+  }
+
+  Flow lower(const Union& rows) {
+    Flow flow{.layout = rows.columns};
+    for (const Union::Input& input : rows.inputs) {
+      flow.stages.push_back(&add_project(input.node, input.values));
+    }
+    return flow;
+  }
+
+  Flow lower(const Stream& stream) {
+    const StreamEnds made = located(stream.span, [&] {
+      return make_stream(stream.command, stream.rows.schema.has_value(), stream.fields, execution_);
+    });
+    return {{&add_source(made.source, {&add_sink(made.sink, stream.input, stream.rows.values, stream.span)})},
+            own_columns(stream)};
+  }
+
+  Flow lower(const Scalar& scalar) {
+    ScalarValue& result = scalars_[scalar.value.id] = {Value{scalar.value.expr->type}};
+    const Diagnostic too_many{
+        .message = fmt::format("'{}' is used as a scalar, but has more than one row", scalar.alias),
+        .span = scalar.span,
+        .hint = fmt::format("after a JOIN, a field of '{0}' is written {0}::field", scalar.alias)};
+    return {{&add_sink(make_scalar_sink(result, too_many), scalar.input, {scalar.value.expr})}};
+  }
+
+  Flow lower(const Output& output) {
+    auto sink = located(output.span, [&]() -> std::shared_ptr<Sink> {
+      switch (output.target) {
+        case Output::Target::console: return make_dump_sink(output.rows.schema.has_value(), execution_);
+        case Output::Target::nowhere: return make_discarding_sink();
+        default:
+          return find_format(output.format.name)
+              ->make_storer(output.format.options, execution_.environment)
+              ->store({output.store, output.rows.schema}, execution_);
+      }
+    });
+    return {{&add_sink(std::move(sink), output.input, output.rows.values, output.span)}};
+  }
+
+  const Plan& plan_;
+  Graph graph_;
+  std::map<NodeId, Layout> live_;
+  Dataflow& dataflow_;
+  Scalars& scalars_;
+  Execution& execution_;
+  std::map<NodeId, Flow> flows_;
+  /// The node being lowered.
+  NodeId id_{};
+};
+
+}  // namespace
+
+std::vector<Stage*> lower(const Plan& plan, const std::vector<NodeId>& outputs, Dataflow& flow, Scalars& scalars,
+                          Execution& execution) {
+  const Lowering lowering{plan, outputs, flow, scalars, execution};
+  std::vector<Stage*> sinks;
+  for (const NodeId output : outputs) {
+    sinks.push_back(lowering.sink_of(output));
+  }
+  return sinks;
+}
+
+}  // namespace trotter

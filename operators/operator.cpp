@@ -1,0 +1,68 @@
+#include "operators/operator.hpp"
+
+#include <algorithm>
+
+namespace trotter {
+namespace {
+
+class HeldSource final : public Source {
+ public:
+  explicit HeldSource(std::shared_ptr<HeldRows> rows) : rows_{std::move(rows)} {}
+
+  size_t prepare(Execution& execution) override { return count_ = rows_->count_morsels(execution); }
+  std::unique_ptr<Reader> open(Worker& worker) override { return std::make_unique<HeldReader>(*this, worker); }
+
+ private:
+  class HeldReader final : public Reader {
+   public:
+    HeldReader(HeldSource& source, Worker& worker) : source_{source}, worker_{worker} {}
+
+    std::optional<Morsel> claim() override {
+      index_ = source_.next_++;
+      if (index_ >= source_.count_) {
+        return std::nullopt;
+      }
+      return Morsel{index_, static_cast<double>(index_) / static_cast<double>(source_.count_)};
+    }
+
+    void read(Consumer& out) override {
+      const Arena::Scope scope{worker_.scratch};
+      source_.rows_->read_morsel(index_, worker_, out);
+    }
+
+   private:
+    HeldSource& source_;
+    Worker& worker_;
+    size_t index_ = 0;
+  };
+
+  std::shared_ptr<HeldRows> rows_;
+  size_t count_ = 0;
+  std::atomic<size_t> next_ = 0;
+};
+
+}  // namespace
+
+std::vector<ExprPtr> column_exprs(std::span<const Column> columns) {
+  std::vector<ExprPtr> exprs;
+  std::ranges::transform(columns, std::back_inserter(exprs), make_column);
+  return exprs;
+}
+
+std::vector<Type> types_of(std::span<const ExprPtr> exprs) {
+  std::vector<Type> types;
+  std::ranges::transform(exprs, std::back_inserter(types), &Expr::type);
+  return types;
+}
+
+Batch side_by_side(const Batch& first, const Batch& second, Arena& arena) {
+  const auto columns = arena.allocate_span<Vector>(first.columns.size() + second.columns.size());
+  std::ranges::copy(second.columns, std::ranges::copy(first.columns, columns.begin()).out);
+  return {columns, first.rows};
+}
+
+std::shared_ptr<Source> make_source(std::shared_ptr<HeldRows> rows) {
+  return std::make_shared<HeldSource>(std::move(rows));
+}
+
+}  // namespace trotter

@@ -1,0 +1,54 @@
+#include "runtime/threads.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <exception>
+
+namespace trotter {
+
+void run_on_threads(Execution& execution, size_t most, const std::function<void()>& work) {
+  std::exception_ptr first_error;
+  const auto guarded = [&] {
+    try {
+      work();
+    } catch (...) {
+      if (!execution.failed.exchange(true)) {
+        first_error = std::current_exception();
+      }
+    }
+  };
+  const size_t threads = std::min(most, execution.threads);
+  if (threads <= 1) {
+    guarded();
+  } else {
+    // Pipelines and expressions recurse, so workers get the stack that the main thread has.
+    static const auto* const stack = new tbb::global_control{tbb::global_control::thread_stack_size, 64UZ << 20};
+    (void)stack;
+    const tbb::global_control parallelism{tbb::global_control::max_allowed_parallelism, execution.threads};
+    tbb::task_arena{static_cast<int>(threads)}.execute([&] {
+      tbb::task_group group;
+      for (size_t thread = 1; thread < threads; ++thread) {
+        group.run(guarded);
+      }
+      group.run_and_wait(guarded);
+    });
+  }
+  if (first_error) {
+    std::rethrow_exception(first_error);
+  }
+}
+
+void for_each_index(Execution& execution, size_t count, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  run_on_threads(execution, count, [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      execution.check();
+      work(index);
+    }
+  });
+}
+
+}  // namespace trotter
