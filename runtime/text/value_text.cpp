@@ -13,6 +13,9 @@ namespace {
 
 constexpr size_t fixed_text_room = std::max(max_number_text, iso_datetime_room);
 
+/// Pig's bags hold no null tuples: TOBAG makes a tuple of one null instead.
+constexpr std::string_view null_in_bag = "()";
+
 template <class T>
 char* print_fixed(char* to, T value) {
   if constexpr (std::is_same_v<T, bool>) {
@@ -68,6 +71,9 @@ void append_dynamic_text(Dynamic value, ByteBuffer& out) {
     Punctuation punctuation{value.kind(), out};
     for (const Dynamic member : value) {
       punctuation.start_member();
+      if (value.kind() == Kind::list && member.is_null()) {
+        out.append(null_in_bag);
+      }
       append_dynamic_text(member, out);
     }
     punctuation.close();
@@ -82,9 +88,8 @@ void append_nested_text(const Vector& vector, size_t row, ByteBuffer& out) {
   for (uint32_t member = rows.start; member < rows.end(); ++member) {
     for (const Vector& column : columns) {
       punctuation.start_member();
-      // Pig's bags hold no null tuples: TOBAG makes a tuple of one null instead.
       if (vector.type == Kind::list && column.type.is_tuple() && column.is_null(member)) {
-        out.append("()");
+        out.append(null_in_bag);
       }
       append_text(column, member, out);
     }
