@@ -25,17 +25,12 @@ Relation collect_groups(Script& script, std::span<const Relation> inputs, const 
   for (size_t i = 0; i < inputs.size(); ++i) {
     const ExprPtr tuple = inputs[i].row.tuple();
     const Column bag{script.plan.new_column(), Type::list(tuple->type)};
-    aggregate.inputs.push_back({inputs[i].node, keys[i], {{bag.id, bind_op(op::collect, {tuple}, bag.type)}}});
+    const auto null_group = static_cast<uint32_t>(i);
+    aggregate.inputs.push_back(
+        {inputs[i].node, keys[i], {{bag.id, bind_op(op::collect, {tuple}, bag.type)}}, null_group});
     terms.push_back({inputs[i].name, make_column(bag)});
   }
   return {script.plan.add(std::move(aggregate)), Row{std::move(terms)}};
-}
-
-/// A further key that keeps the null keys of one input apart from those of the others.
-ExprPtr null_key_owner(const Row& key, size_t input) {
-  std::vector<ExprPtr> tests = key_parts(key);
-  std::ranges::transform(tests, tests.begin(), is_null);
-  return make_choose(any_holds(tests), int_constant(static_cast<int32_t>(input + 1)), int_constant(0));
 }
 
 /// For each dimension, whether one grouping of a CUBE keeps it.
@@ -105,8 +100,9 @@ Relation bind(Script& script, const ast::Group& group, const ast::Operator& op) 
   std::vector<std::vector<ExprPtr>> keys(inputs.size());
   for (size_t i = 0; i < inputs.size() && !all; ++i) {
     keys[i] = key_rows[i].values();
-    if (inputs.size() > 1) {
-      keys[i].push_back(null_key_owner(key_rows[i], i));
+    if (inputs.size() > 1 && keys[i].size() == 1 && keys[i][0]->type == Kind::tuple) {
+      // A null within a tuple keeps the inputs apart too, so its fields are keys as well.
+      std::ranges::copy(key_parts(key_rows[i]), std::back_inserter(keys[i]));
     }
   }
   Relation result = collect_groups(script, inputs, keys, key_rows[0]);

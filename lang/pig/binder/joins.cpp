@@ -38,12 +38,12 @@ void prepare_for_padding(Script& script, Relation& input, const ast::KeyedInput&
 
 /// Joins each input in turn to the first. With no keys it is a cross product.
 Relation chain(Script& script, const std::vector<Relation>& inputs, const std::vector<Row>& keys, plan::JoinKind kind,
-               Stage stage, const Span& span) {
+               Stage stage, const Span& span, bool keep_order = false) {
   plan::NodeId node = inputs[0].node;
   std::vector<Term> terms;
   append_prefixed(terms, inputs[0].row, inputs[0].name);
   for (size_t i = 1; i < inputs.size(); ++i) {
-    node = script.plan.add(plan::Join{node, inputs[i].node, key_parts(keys[0]), key_parts(keys[i]), kind});
+    node = script.plan.add(plan::Join{node, inputs[i].node, key_parts(keys[0]), key_parts(keys[i]), kind, keep_order});
     append_prefixed(terms, inputs[i].row, inputs[i].name);
   }
   const Row row{std::move(terms)};
@@ -82,7 +82,7 @@ Relation bind(Script& script, const ast::Join& join, const ast::Operator& op) {
   // These strategies join the rows of the first input wherever they already are.
   const bool in_place = strategy.starts_with("repl") || strategy.starts_with("merge");
   return chain(script, inputs, bind_keys(script, join.inputs, inputs), join_kind(join.side),
-               in_place ? inputs[0].stage : shuffle(op), op.span);
+               in_place ? inputs[0].stage : shuffle(op), op.span, in_place);
 }
 
 Relation bind(Script& script, const ast::Cross& cross, const ast::Operator& op) {
