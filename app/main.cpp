@@ -27,8 +27,10 @@ void cancel_on(int signal) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A reader that goes away must show up as a failed write, so that staged output is still cleaned up.
+  // A reader that goes away, or a limit on file size, must show up as a failed write, so that staged output is still
+  // cleaned up.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   cancel_on(SIGINT);
   cancel_on(SIGTERM);
   const int code = trotter::run_program(std::vector<std::string>{argv, argv + argc}, cancelled);

@@ -20,6 +20,17 @@ bool is_control(char byte) {
   return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
 }
 
+/// Stars out the `key:secret` of each `scheme://key:secret@host`, and keeps the columns.
+void mask_credentials(std::string& line) {
+  for (size_t start = 0; (start = line.find("://", start)) != std::string::npos;) {
+    start += 3;
+    const std::string_view rest = std::string_view{line}.substr(start, line.find_first_of(" '\",", start) - start);
+    if (const size_t at = rest.rfind('@'); at != std::string::npos && rest.find(':') < std::min(at, rest.find('/'))) {
+      line.replace(start, at, at, '*');
+    }
+  }
+}
+
 std::string render_place(const Span& span, std::string_view label, std::string_view message) {
   const std::string_view text = span.file->text;
   const size_t offset = std::min(span.offset, text.size());
@@ -29,6 +40,7 @@ std::string render_place(const Span& span, std::string_view label, std::string_v
   const size_t width = count_characters(text.substr(offset, std::min(span.length, end - offset)));
   std::string line{text.substr(start, end - start)};
   std::ranges::replace_if(line, is_control, ' ');
+  mask_credentials(line);
   const std::string number = std::to_string(span.line());
   return fmt::format("{}:{}:{}: {}: {}\n  {} | {}\n  {} | {}^{}\n", span.file->path, number, column + 1, label, message,
                      number, line, std::string(number.size(), ' '), std::string(column, ' '),

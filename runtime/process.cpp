@@ -48,10 +48,11 @@ struct Launch {
   Launch() {
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
-    // trotter ignores SIGPIPE, but a child in a shell pipeline relies on it.
+    // trotter ignores these, but a child in a shell pipeline relies on them.
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
     posix_spawnattr_setsigdefault(&attributes, &signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
   }

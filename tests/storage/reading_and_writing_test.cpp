@@ -316,6 +316,19 @@ TEST_CASE("every codec reads what it writes, and names a file that is damaged", 
   }
 }
 
+TEST_CASE("a bzip2 block whose own bits spell a block's mark is read whole", "[codec]") {
+  // A block begins with a bitmap of the bytes that it uses.
+  constexpr uint64_t mark = 0x314159265359;
+  std::string text;
+  for (int bit = 0; bit < 48; ++bit) {
+    text.append(mark >> (47 - bit) & 1, static_cast<char>(' ' + bit));
+  }
+  Job job;
+  const std::string stream = compressed(codec_named("bzip2"), text);
+  job.write("in.bz2", stream + stream);
+  CHECK(job.scan("in.bz2") == text + text);
+}
+
 TEST_CASE("part files hold the rows in order, whichever thread is first", "[store]") {
   Job job;
   job.threads = 8;
