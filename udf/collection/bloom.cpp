@@ -136,9 +136,8 @@ BoundFunction bind_bloom(const Call& call) {
     }
     return {.result = {.type = Kind::boolean}, .kernel = test_given_filters, .parameters = {Kind::bytes}};
   }
-  const std::string& path = call.options[0];
-  const auto filter = std::make_shared<StoredFilter>(
-      call.environment->files, path.starts_with('/') ? path : call.environment->working_folder + '/' + path);
+  // The binder has made the path absolute.
+  const auto filter = std::make_shared<StoredFilter>(call.environment->files, call.options[0]);
   return {.result = {.type = Kind::boolean},
           .kernel = [filter](const Batch& arguments,
                              Arena& arena) { return test_stored_filter(filter->get(), arguments, arena); },

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "lang/pig/binder/scope.hpp"
+#include "storage/fs/paths.hpp"
 #include "udf/core/operations.hpp"
 #include "udf/registry.hpp"
 
@@ -25,6 +26,9 @@ class CallBinder {
       return {.expr = Row{arguments_}.tuple()};
     }
     if (std::ranges::any_of(arguments_, &Term::spliced)) {
+      if (use_.name == "ARITY") {
+        return {.expr = make_cast(make_op(op::range_size, {Row{arguments_}.tuple()}), Kind::int32)};
+      }
       return {.expr = bag_of_fields()};
     }
     const FunctionEntry* entry = FunctionRegistry::builtin().find(use_.name);
@@ -48,6 +52,10 @@ class CallBinder {
  private:
   Application apply(const std::vector<Term>& arguments) const {
     Call call{.name = use_.name, .options = use_.options, .environment = &script_.environment};
+    // Functions cannot see the mounts.
+    if (use_.name == "Bloom" && !call.options.empty()) {
+      call.options[0] = located(span_, [&] { return resolve_path(call.options[0], script_.environment); });
+    }
     for (const Term& argument : arguments) {
       call.arguments.push_back({argument.type(), argument.name});
     }
