@@ -45,7 +45,7 @@ Compiled compile(std::string_view pattern, std::string_view translation, Subject
   pcre2_set_newline(context.get(), PCRE2_NEWLINE_LF);
   pcre2_set_max_varlookbehind(context.get(), UINT16_MAX);
   pcre2_set_compile_extra_options(context.get(), PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
-  const uint32_t options = PCRE2_ALT_EXTENDED_CLASS | (subjects == Subjects::unicode ? PCRE2_UTF : 0) |
+  const uint32_t options = (subjects == Subjects::unicode ? PCRE2_UTF : 0) |
                            (mode == Regex::Mode::whole ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0);
   int error = 0;
   size_t offset = 0;

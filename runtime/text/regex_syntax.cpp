@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "runtime/error.hpp"
+#include "runtime/text/regex_character_set.hpp"
 #include "runtime/text/regex_property.hpp"
 #include "runtime/text/utf8.hpp"
 
@@ -24,11 +25,6 @@ struct Flags {
   bool multiline = false;
   bool dot_all = false;
   bool comments = false;
-};
-
-/// Characters, as they are written between the brackets of a PCRE2 class.
-struct Members {
-  std::string text;
 };
 
 class Translator {
@@ -126,7 +122,7 @@ class Translator {
     return fmt::format("\\x{{{:X}}}", subjects_ == Subjects::ascii ? std::min<uint32_t>(character, 0x80) : character);
   }
 
-  [[nodiscard]] std::string range(char32_t low, char32_t high) const {
+  [[nodiscard]] CharacterSet range(char32_t low, char32_t high) const {
     const auto spell_range = [&](char32_t from, char32_t to) {
       return from > to ? "" : from == to ? spell(from) : spell(from) + '-' + spell(to);
     };
@@ -135,14 +131,14 @@ class Translator {
       members += spell_range(std::max(low, U'A') + 32, std::min(high, U'Z') + 32);
       members += spell_range(std::max(low, U'a') - 32, std::clamp(high, U'`', U'z') - 32);
     }
-    return members;
+    return {members};
   }
 
-  [[nodiscard]] std::string one_of(std::string_view members) const {
-    return flags_.ignore_case && flags_.unicode_case ? fmt::format("(?i:[{}])", members) : fmt::format("[{}]", members);
+  [[nodiscard]] std::string one_of(const CharacterSet& set) const {
+    return flags_.ignore_case && flags_.unicode_case ? "(?i:" + set.pattern() + ')' : set.pattern();
   }
 
-  Members property(std::string_view name, bool negated) {
+  CharacterSet property(std::string_view name, bool negated) {
     constexpr std::string_view cased[] = {"Lu",           "Ll", "Lt", "IsLowercase", "IsUppercase", "javaLowerCase",
                                           "javaUpperCase"};
     if (flags_.ignore_case && (name == "Lower" || name == "Upper")) {
@@ -157,7 +153,9 @@ class Translator {
     if (const size_t wide = members->find("\\x{"); wide != std::string::npos && subjects_ == Subjects::ascii) {
       *members = members->substr(0, wide) + spell(0x80);
     }
-    return {negated ? "[^" + *members + ']' : *members};
+    const bool excludes = members->starts_with('^');
+    const CharacterSet listed{members->substr(excludes)};
+    return negated == excludes ? listed : listed.complement();
   }
 
   char32_t unicode_escape() {
@@ -184,7 +182,7 @@ class Translator {
   }
 
   /// A character or an escape that may stand in a class.
-  std::variant<char32_t, Members> characters() {
+  std::variant<char32_t, CharacterSet> characters() {
     if (quoting_ || !take("\\")) {
       return take_character();
     }
@@ -208,23 +206,23 @@ class Translator {
     }
   }
 
-  Members shorthand(char letter) {
+  CharacterSet shorthand(char letter) {
     const size_t which = std::string_view{"dDsSwWhHvV"}.find(letter);
     if (which == std::string_view::npos) {
       reject(fmt::format("the escape '\\{}' is not supported there", letter));
     }
     constexpr std::string_view unicode_names[] = {"IsDigit", "IsWhite_Space", "IsWord"};
     return flags_.unicode_classes && which < 6 ? property(unicode_names[which / 2], which % 2)
-                                               : Members{{'\\', letter}};
+                                               : CharacterSet{{'\\', letter}};
   }
 
-  std::string class_item() {
+  CharacterSet class_item() {
     if (take_operator("[")) {
-      return '[' + class_members() + ']';
+      return class_members();
     }
     const auto first = characters();
-    if (const auto* members = std::get_if<Members>(&first)) {
-      return members->text;
+    if (const auto* set = std::get_if<CharacterSet>(&first)) {
+      return *set;
     }
     auto last = first;
     skip_filler();
@@ -239,9 +237,12 @@ class Translator {
   }
 
   /// Reads from after a `[` to after its `]`.
-  std::string class_members() {
+  CharacterSet class_members() {
+    const size_t outer_depth = depth_;
     descend();
-    std::string members = take("^") ? "^" : "";
+    const bool negated = take("^");
+    std::optional<CharacterSet> before;
+    CharacterSet set;
     bool empty = true;
     bool intersects = false;
     while (empty || !take_operator("]")) {
@@ -252,12 +253,17 @@ class Translator {
         intersects = !empty;
         continue;
       }
-      members += intersects ? "&&" : "";
-      members += class_item();
+      if (intersects) {
+        descend();
+        before = before ? before->intersection(set) : set;
+        set = {};
+      }
+      set.add(class_item());
       empty = intersects = false;
     }
-    --depth_;
-    return members;
+    depth_ = outer_depth;
+    set = before ? before->intersection(set) : set;
+    return negated ? set.complement() : set;
   }
 
   // Positions
@@ -469,7 +475,7 @@ class Translator {
       if (const auto* character = std::get_if<char32_t>(&set)) {
         return repeated_character(*character);
       }
-      atom = '[' + std::get<Members>(set).text + ']';
+      atom = std::get<CharacterSet>(set).pattern();
     }
     result_.plain.reset();
     return *atom + quantifier();

@@ -17,7 +17,7 @@ struct PlainPattern {
 };
 
 struct TranslatedPattern {
-  /// For PCRE2 with extended classes. It relies on none of PCRE2's flags or line conventions.
+  /// For PCRE2. It relies on none of PCRE2's flags or line conventions.
   std::string pcre;
   /// One for each capturing group, from group 1 on; empty if it has no name.
   std::vector<std::string> group_names;
