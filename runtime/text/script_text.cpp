@@ -17,6 +17,14 @@ std::string_view skip_any(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
+std::string_view skip_comments_and(std::string_view text, std::string_view characters) {
+  text = skip_any(text, characters);
+  while (const size_t length = comment_length(text)) {
+    text = skip_any(text.substr(length), characters);
+  }
+  return text;
+}
+
 /// The UTF-16 unit of the `\uXXXX` that starts `text`.
 std::optional<char32_t> escaped_unit(std::string_view text) {
   uint32_t unit = 0;
@@ -76,11 +84,11 @@ size_t quoted_length(std::string_view text) {
 }
 
 std::string_view skip_blanks(std::string_view text) {
-  text = skip_any(text, blanks);
-  while (const size_t length = comment_length(text)) {
-    text = skip_any(text.substr(length), blanks);
-  }
-  return text;
+  return skip_comments_and(text, blanks);
+}
+
+std::string_view skip_within_line(std::string_view text) {
+  return skip_comments_and(text, " \t");
 }
 
 std::string_view skip_spaces(std::string_view text) {

@@ -31,6 +31,8 @@ size_t quoted_length(std::string_view text);
 std::string_view skip_blanks(std::string_view text);
 /// What follows any spaces and tabs.
 std::string_view skip_spaces(std::string_view text);
+/// What follows any spaces, tabs and comments, but no line end outside a comment.
+std::string_view skip_within_line(std::string_view text);
 std::string_view trim_blanks(std::string_view text);
 /// Without its line end.
 std::string_view first_line(std::string_view text);

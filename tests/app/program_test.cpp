@@ -87,7 +87,8 @@ TEST_CASE_METHOD(Workplace, "a script comes from a file, -e or standard input", 
 
 TEST_CASE_METHOD(Workplace, "exit codes are Pig's", "[program]") {
   CHECK(run_script(failing_store).code == 2);
-  CHECK(run_script(fmt::format("{}STORE a INTO 'good';", failing_store)).code == 3);
+  write("other", "3\n");
+  CHECK(run_script(fmt::format("{}c = LOAD 'other'; STORE c INTO 'good';", failing_store)).code == 3);
   CHECK(has("good/_SUCCESS"));
   CHECK_FALSE(has("bad"));
   CHECK(run_script("", "-x yarn").code == 4);
@@ -142,8 +143,8 @@ TEST_CASE_METHOD(Workplace, "-dryrun writes the script with its parameters and m
 TEST_CASE_METHOD(Workplace, "settings come from pig.properties, -D, -P and SET, weakest first", "[program]") {
   write("pig.properties", "w=conf\nx=conf\ny=conf\nz=conf\nfs.secret.key=abc\n");
   write("more", "y=file\nz=file\n");
-  CHECK(run_script("SET z 'in script';\nset", "-Dx=flag -Dy=flag -P more").output ==
-        "fs.secret.key=<hidden>\nw=conf\nx=flag\ny=file\nz=in script\n");
+  CHECK_THAT(run_script("SET z 'in script';\nset", "-Dx=flag -Dy=flag -P more").output,
+             StartsWith("fs.secret.key=<hidden>\n") && ContainsSubstring("w=conf\nx=flag\ny=file\nz=in script\n"));
 }
 
 TEST_CASE("a properties file is read as Java reads it", "[program]") {

@@ -134,9 +134,9 @@ MappedText Parameters::substitute(const MappedText& script) {
 
 std::string_view Parameters::apply_directive(const MappedText& script, std::string_view text) {
   const std::string_view directive = text.substr(0, directive_length);
-  text = skip_spaces(text.substr(directive_length));
+  text = skip_within_line(text.substr(directive_length));
   const std::string_view name = name_at(text);
-  text = skip_spaces(text.substr(name.size()));
+  text = skip_within_line(text.substr(name.size()));
   const size_t quoted = quoted_length(text);
   const std::string_view value = text.substr(0, quoted > 0 ? quoted : bare_value_length(text));
   if (name.empty() || value.empty() || value == "=") {

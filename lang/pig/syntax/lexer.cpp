@@ -126,7 +126,7 @@ class Lexer {
 
   Token& take(TokenKind kind, size_t length) {
     const std::string_view written = rest_.substr(0, length);
-    rest_.remove_prefix(length);
+    rest_.remove_prefix(written.size());
     const bool has_key = kind <= TokenKind::symbol || kind == TokenKind::argument;
     return tokens_.emplace_back(kind, written, std::string{written}, has_key ? to_upper(written) : "",
                                 source_.span(written));
@@ -142,16 +142,13 @@ class Lexer {
     Token& command = take(TokenKind::command, first_argument(rest_).size());
     command.text = name;
     command.key = to_upper(name);
-    while (true) {
-      rest_ = skip_spaces(rest_);
-      if (const size_t length = comment_length(rest_)) {
-        rest_.remove_prefix(length);
-      } else if (first_argument(rest_).empty()) {
-        return supply_semicolon();
-      } else {
-        read_argument();
-      }
+    if (name == "sql") {
+      take(TokenKind::argument, rest_.find(';'));
     }
+    while (!first_argument(rest_ = skip_within_line(rest_)).empty()) {
+      read_argument();
+    }
+    supply_semicolon();
   }
 
   void read_argument() {

@@ -207,6 +207,15 @@ TEST_CASE("an error points at what the user wrote, before parameters are replace
         "    |     ^\n");
 }
 
+TEST_CASE("comments may stand inside a directive or a command", "[preprocess]") {
+  CHECK(expand("%default /* a */ N /* b */ 1 -- c\nb = LIMIT a $N;").text == "b = LIMIT a 1;\n");
+  const auto command = std::get<ast::Command>(expand("RMF /* a */ x/*/y 'b c' -- d\n").statements.at(0).value);
+  CHECK(command.name.text == "rmf");
+  REQUIRE(command.arguments.size() == 2);
+  CHECK(command.arguments[0].text == "x/*/y");
+  CHECK(command.arguments[1].text == "b c");
+}
+
 TEST_CASE("a macro's own aliases are renamed for each call", "[preprocess]") {
   CHECK(expand("b = outer_one(a); c = inner_one(b);\n"
                "DEFINE inner_one(r) RETURNS o { t = LIMIT $r 1; $o = FOREACH t GENERATE t::x, y.t AS u; };\n"
