@@ -66,9 +66,13 @@ ExprPtr map_constant(const Scope& scope, const ast::Expr& literal) {
 }
 
 [[noreturn]] void fail_operands(std::string_view symbol, Type left, Type right, const Span& span) {
-  const bool mixes_text = (left == Kind::string && right.is_number()) || (left.is_number() && right == Kind::string);
-  throw Error{Diagnostic{fmt::format("'{}' does not work on {} and {}", symbol, spell(left), spell(right)), span,
-                         mixes_text ? "cast one side to the type of the other" : ""}};
+  Diagnostic diagnostic{fmt::format("'{}' does not work on {} and {}", symbol, spell(left), spell(right)), span};
+  if (left == Kind::list || right == Kind::list) {
+    diagnostic.hint = "a bag's field is still a bag: do this before the GROUP, or in a nested FOREACH or FILTER";
+  } else if ((left == Kind::string && right.is_number()) || (left.is_number() && right == Kind::string)) {
+    diagnostic.hint = "cast one side to the type of the other";
+  }
+  throw Error{std::move(diagnostic)};
 }
 
 /// Casts both operands to `type`.

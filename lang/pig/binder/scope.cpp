@@ -68,6 +68,9 @@ void Scope::fail_no_field(const ast::Expr& name) const {
     names.push_back(alias);
   }
   diagnostic.hint = hint_nested(row_, name.text);
+  if (diagnostic.hint.empty() && name.text == owner_) {
+    diagnostic.hint = fmt::format("to use all its rows as a bag, group them first: GROUP {} ALL", name.text);
+  }
   if (diagnostic.hint.empty() && script_.relations.contains(name.text)) {
     diagnostic.hint = fmt::format("to use the relation '{0}' as a scalar, name one of its fields: {0}.$0", name.text);
   }
