@@ -4,14 +4,12 @@
 #include <span>
 
 #include "runtime/error.hpp"
+#include "runtime/time/pattern_names.hpp"
 
 namespace trotter {
 namespace {
 
-using Element = DatePattern::Element;
-using Form = DatePattern::Form;
-using Part = DatePattern::Part;
-using Syntax = DatePattern::Syntax;
+using namespace patterns;
 
 struct Letter {
   char letter;

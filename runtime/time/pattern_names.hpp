@@ -6,9 +6,14 @@
 
 #include "runtime/time/pattern.hpp"
 
-// The words that patterns both read and write.
+// What compiling, reading and writing with a pattern have in common.
 
-namespace trotter {
+namespace trotter::patterns {
+
+using Element = DatePattern::Element;
+using Form = DatePattern::Form;
+using Part = DatePattern::Part;
+using Syntax = DatePattern::Syntax;
 
 /// The names of a part's values, in order from the value `first`.
 struct PartNames {
@@ -16,13 +21,13 @@ struct PartNames {
   int first;
 };
 
-inline PartNames names_of(DatePattern::Part part) {
+inline PartNames names_of(Part part) {
   static constexpr std::array<std::string_view, 2> eras = {"BC", "AD"};
   static constexpr std::array<std::string_view, 2> halfdays = {"AM", "PM"};
   switch (part) {
-    case DatePattern::Part::month: return {month_names, 1};
-    case DatePattern::Part::weekday: return {weekday_names, 1};
-    case DatePattern::Part::era: return {eras, 0};
+    case Part::month: return {month_names, 1};
+    case Part::weekday: return {weekday_names, 1};
+    case Part::era: return {eras, 0};
     default: return {halfdays, 0};
   }
 }
@@ -59,4 +64,4 @@ constexpr int64_t start_of_us_week(int64_t days) {
   return days - weekday(days) % 7;
 }
 
-}  // namespace trotter
+}  // namespace trotter::patterns

@@ -9,10 +9,7 @@
 namespace trotter {
 namespace {
 
-using Element = DatePattern::Element;
-using Form = DatePattern::Form;
-using Part = DatePattern::Part;
-using Syntax = DatePattern::Syntax;
+using namespace patterns;
 
 constexpr uint32_t bit(Part part) {
   return 1U << std::to_underlying(part);

@@ -8,10 +8,7 @@
 namespace trotter {
 namespace {
 
-using Element = DatePattern::Element;
-using Form = DatePattern::Form;
-using Part = DatePattern::Part;
-using Syntax = DatePattern::Syntax;
+using namespace patterns;
 
 /// The first week of a year is the one that holds 1 January, so a week belongs to the year of its Saturday.
 int64_t saturday_of(const CivilTime& time) {
