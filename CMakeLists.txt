@@ -17,7 +17,8 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(TBB REQUIRED)
-foreach(library libcrypto libdeflate libhwy libisal liblz4 libpcre2-8 libutf8proc libzstd pugixml simdjson)
+foreach(library libcrypto libdeflate libhwy libisal liblz4 libpcre2-8 libutf8proc libzstd pugixml simdjson
+                sqlite3)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -33,7 +34,7 @@ endfunction()
 add_layer(runtime fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc)
 add_layer(udf runtime PkgConfig::libcrypto PkgConfig::pugixml PkgConfig::simdjson)
 add_layer(storage udf BZip2::BZip2 Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
-          PkgConfig::libzstd)
+          PkgConfig::libzstd PkgConfig::sqlite3)
 add_layer(lang storage)
 add_layer(operators lang)
 add_layer(app operators)

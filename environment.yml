@@ -26,11 +26,13 @@ dependencies:
   - snappy=1.2
   - lz4-c=1.10
   - openssl=3
+  - libsqlite=3.54
   - tzdata
   # Tests and checks
   - catch2=3.16
   - python=3.11
   - clang-tools=22.1
+  - clang-22=22.1 # for the headers that clang-tidy needs
   - ruff=0.16
   - mypy=2.3
   - shellcheck=0.11

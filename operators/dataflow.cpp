@@ -153,24 +153,18 @@ void run_pipeline(std::span<Stage* const> pipeline, size_t number, Execution& ex
   }
 }
 
-/// Marks the stages whose last feeder this pipeline was, and finishes the sinks among them.
-std::optional<Diagnostic> complete(std::span<Stage* const> pipeline, Execution& execution) {
-  std::optional<Diagnostic> any_failure;
-  for (auto each = pipeline.rbegin(); each != pipeline.rend(); ++each) {
-    Stage& stage = **each;
-    if (stage.failure || !std::ranges::all_of(stage.feeders, &Stage::done)) {
-      continue;
-    }
-    const auto finish = [&] { located(stage.span, [&] { stage.sink->finish(execution); }); };
-    if (const auto failure = stage.sink ? attempt(execution, finish) : std::nullopt) {
-      fail_from(stage, *failure);
-      any_failure = failure;
-    } else {
-      stage.done = true;
-      release(stage);
-    }
+/// If all its feeders are done, so is a stage, once it is finished. Returns the failure of that.
+std::optional<Diagnostic> complete(Stage& stage, Execution& execution) {
+  if (stage.is_over() || !std::ranges::all_of(stage.feeders, &Stage::done)) {
+    return std::nullopt;
   }
-  return any_failure;
+  const auto finish = [&] { located(stage.span, [&] { stage.sink->finish(execution); }); };
+  auto failure = stage.sink ? attempt(execution, finish) : std::nullopt;
+  if (!failure) {
+    stage.done = true;
+    release(stage);
+  }
+  return failure;
 }
 
 }  // namespace
@@ -227,19 +221,23 @@ void Dataflow::defer_blocked_stages(Stage& source) {
 }
 
 void Dataflow::run(Execution& execution, bool carry_on) {
+  const auto note = [&](Stage& stage, const std::optional<Diagnostic>& failure) {
+    if (failure) {
+      fail_from(stage, *failure);
+    }
+    for (auto other = stages_.begin(); failure && !carry_on && other != stages_.end(); ++other) {
+      fail_from(*other, *failure);
+    }
+  };
   for (size_t number = 0; Stage* source = next_source(); ++number) {
     const auto pipeline = pipeline_of(*source);
-    auto failure = attempt(execution, [&] { run_pipeline(pipeline, number, execution); });
-    if (failure) {
-      fail_from(*source, *failure);
-    } else {
-      failure = complete(pipeline, execution);
+    note(*source, attempt(execution, [&] { run_pipeline(pipeline, number, execution); }));
+    for (auto stage = pipeline.rbegin(); stage != pipeline.rend(); ++stage) {
+      note(**stage, (*stage)->publishes ? std::nullopt : complete(**stage, execution));
     }
-    if (failure && !carry_on) {
-      for (Stage& stage : stages_) {
-        fail_from(stage, *failure);
-      }
-    }
+  }
+  for (Stage& stage : stages_) {
+    note(stage, stage.publishes ? complete(stage, execution) : std::nullopt);
   }
 }
 

@@ -15,6 +15,8 @@ struct Stage {
   std::shared_ptr<Source> source;
   Operator streaming;
   std::shared_ptr<Sink> sink;
+  /// A sink that is finished only after every pipeline, since it may replace files that they read.
+  bool publishes = false;
   /// Where an error of its own is reported.
   Span span;
 

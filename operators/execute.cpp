@@ -10,13 +10,23 @@ namespace {
 
 using namespace plan;
 
-void list_files(Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
+ScanInputs list_files(Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
+  ScanInputs inputs;
   const Graph graph{plan, outputs};
   for (const NodeId id : graph.order()) {
     if (auto* scan = plan.get_if<Scan>(id)) {
-      scan->files = located(scan->span, [&] { return list_inputs(scan->locations, environment); });
+      auto& [loader, files] = inputs[id];
+      located(scan->span, [&] {
+        loader = find_format(scan->format.name)->make_loader(scan->format.options, scan->locations, environment);
+        auto chosen = loader->choose_files(scan->conditions);
+        files = chosen ? std::move(*chosen) : list_inputs(scan->locations, environment);
+      });
+      for (const InputFile& file : files) {
+        scan->bytes += file.size;
+      }
     }
   }
+  return inputs;
 }
 
 void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
@@ -27,7 +37,7 @@ void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const En
       continue;
     }
     located(output.span, [&] {
-      if (!folders.insert(output.store.folder).second) {
+      if (!output.store.folder.empty() && !folders.insert(output.store.folder).second) {
         fail("an earlier STORE also writes to {}", quote(output.store.folder));
       }
       find_format(output.format.name)
@@ -41,15 +51,18 @@ void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const En
 
 std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<NodeId>& outputs,
                                                const Environment& environment, const std::atomic<bool>& cancelled) {
-  list_files(plan, outputs, environment);
-  check_stores(plan, outputs, environment);
+  ScanInputs inputs;
+  const auto size_scans = [&] { inputs = list_files(plan, outputs, environment); };
   if (environment.settings.flag("trotter.optimiser", true)) {
-    optimise(plan, outputs);
+    optimise(plan, outputs, size_scans);
+  } else {
+    size_scans();
   }
+  check_stores(plan, outputs, environment);
   Execution execution{environment, cancelled};
   Scalars scalars;
   Dataflow flow;
-  const std::vector<Stage*> sinks = lower(plan, outputs, flow, scalars, execution);
+  const std::vector<Stage*> sinks = lower(plan, outputs, inputs, flow, scalars, execution);
   flow.run(execution, !environment.settings.flag("stop.on.failure", false));
 
   std::vector<std::optional<Diagnostic>> failures;

@@ -34,7 +34,8 @@ struct Input {
 
 class Groups final : public HeldRows {
  public:
-  Groups(const plan::Aggregate& node, std::vector<RowSource> sources) : codec_{types_of(node.inputs[0].keys)} {
+  Groups(const plan::Aggregate& node, std::vector<RowSource> sources)
+      : codec_{types_of(node.inputs[0].keys)}, always_one_row_{node.always_one_row} {
     if (!codec_.is_reversible()) {
       for (const ExprPtr& key : node.inputs[0].keys) {
         add_measure(bind_op(op::any_value, {key}));
@@ -92,6 +93,11 @@ class Groups final : public HeldRows {
 
   size_t count_morsels(Execution& execution) override {
     tables_.remove_if([](const GroupTable& table) { return table.size() == 0; });
+    if (always_one_row_ && tables_.empty()) {
+      Arena scratch;
+      char* record = nullptr;
+      tables_.emplace_back(layout(), execution.memory).find_or_add(codec_.encode({.rows = 1}, 0, scratch), &record);
+    }
     size_t records = 0;
     for (const GroupTable& table : tables_) {
       records += table.size();
@@ -179,6 +185,7 @@ class Groups final : public HeldRows {
   }
 
   KeyCodec codec_;
+  bool always_one_row_;
   /// Led by one for each key, if the codec cannot give the keys back.
   std::vector<Measure> measures_;
   size_t state_size_ = 0;

@@ -14,12 +14,29 @@ namespace {
 using Alone = JoinShape::Alone;
 using Slot = RecordTable::Slot;
 
-// A build row is a record whose state is the next row with the same key, and whose values follow its key.
-const RecordLayout row_layout{sizeof(char*)};
-constexpr Slot matched_mark = 1;
+// A build row is a record whose values follow its key. Its state is the address of the next row with the same key, in
+// whose lowest bit the probes mark that it has matched.
+const RecordLayout row_layout{sizeof(Slot)};
 
-char*& next_row(char* row) {
-  return *reinterpret_cast<char**>(row + RecordLayout::state_offset);
+std::atomic_ref<Slot> link_of(char* row) {
+  return std::atomic_ref{*reinterpret_cast<Slot*>(row + RecordLayout::state_offset)};
+}
+
+char* next_row(char* row) {
+  return RecordTable::record_of(link_of(row).load(std::memory_order_relaxed));
+}
+
+bool has_matched(char* row) {
+  return (link_of(row).load(std::memory_order_relaxed) & 1) != 0;
+}
+
+/// Returns false if it was marked already.
+bool mark_matched(char* row) {
+  const Slot link = link_of(row).load(std::memory_order_relaxed);
+  if ((link & 1) == 0) {
+    link_of(row).store(link | 1, std::memory_order_relaxed);
+  }
+  return (link & 1) == 0;
 }
 
 const char* values_of(const char* row) {
@@ -102,14 +119,14 @@ class JoinTable final : public Sink, public HeldRows {
   };
 
   /// Threads insert at once. Rows go in last first, so that one batch's rows of a key are chained in their order.
-  void insert(std::span<char*> rows, std::vector<Key>& keys) const {
-    std::ranges::reverse(rows);
+  void insert(std::span<char* const> piece, std::vector<Key>& keys) const {
+    const std::vector<char*> rows{piece.rbegin(), piece.rend()};
     keys.resize(rows.size());
     std::ranges::transform(rows, keys.begin(), [](const char* row) { return row_layout.key(row); });
     const auto view = table.view();
     view.find_each(keys, [&](size_t row, Slot& first_slot, Slot held) {
       for (Slot* slot = &first_slot;; std::tie(slot, held) = view.find(keys[row])) {
-        next_row(rows[row]) = RecordTable::record_of(held);
+        link_of(rows[row]).store(held, std::memory_order_relaxed);
         if (std::atomic_ref{*slot}.compare_exchange_strong(held, RecordTable::slot_for(rows[row], keys[row].hash))) {
           return;
         }
@@ -117,119 +134,138 @@ class JoinTable final : public Sink, public HeldRows {
     });
   }
 
-  size_t count_morsels(Execution& execution) override {
-    morsel_slots_ = 16 * execution.batch_rows;
-    return (table.slots().size() + morsel_slots_ - 1) / morsel_slots_;
-  }
+  size_t count_morsels(Execution&) override { return pieces_.size(); }
 
   void read_morsel(size_t index, Worker& worker, Consumer& out) override {
-    const auto slots = table.slots().subspan(index * morsel_slots_);
-    std::vector<char*> rows(std::min(morsel_slots_, slots.size()));
+    auto* cursors = worker.scratch.allocate<const char*>(pieces_[index].size());
     size_t count = 0;
-    for (const Slot slot : slots.first(rows.size())) {
-      rows[count] = RecordTable::record_of(slot);
-      count += (slot != 0) & ((slot & matched_mark) == (shape.build_alone == Alone::matched));
+    for (char* row : pieces_[index]) {
+      cursors[count] = values_of(row);
+      count += has_matched(row) == (shape.build_alone == Alone::matched);
     }
-    rows.resize(count);
-    // The list grows as it is walked, by each row's successor.
-    for (size_t start = 0; start < rows.size();) {
-      const Arena::Scope scope{worker.scratch};
-      const auto cursors =
-          worker.scratch.allocate_span<const char*>(std::min(rows.size() - start, worker.execution.batch_rows));
-      for (const char*& cursor : cursors) {
-        __builtin_prefetch(rows[std::min(start + 16, rows.size() - 1)]);
-        cursor = values_of(rows[start]);
-        if (char* next = next_row(rows[start++])) {
-          rows.push_back(next);
-        }
-      }
-      out.push(side_by_side(null_batch(shape.probe_values, cursors.size(), worker.scratch),
-                            decode_rows(shape.build_values, cursors, worker.scratch), worker.scratch));
+    if (count > 0) {
+      out.push(side_by_side(null_batch(shape.probe_values, count, worker.scratch),
+                            decode_rows(shape.build_values, {cursors, count}, worker.scratch), worker.scratch));
     }
   }
 
   std::mutex mutex_;
   std::list<Arena> arenas_;
   std::vector<std::span<char*>> pieces_;
-  size_t morsel_slots_ = 0;
 };
 
 class Probe final : public Consumer {
  public:
   Probe(const JoinTable& join, Worker& worker, Consumer& out)
-      : join_{join}, shape_{join.shape}, worker_{worker}, arena_{worker.scratch}, out_{out} {
-    padding_ = encode_rows(null_batch(shape_.build_values, 1, storage_), storage_, storage_)[0].data();
-  }
+      : join_{join},
+        shape_{join.shape},
+        worker_{worker},
+        arena_{worker.scratch},
+        out_{out},
+        condition_{shape_.pair_rows.evaluator({&shape_.condition, shape_.condition ? 1UZ : 0})},
+        padding_{encode_rows(null_batch(shape_.build_values, 1, storage_), storage_, storage_)[0].data()} {}
 
   void push(const Batch& batch) override {
     const Arena::Scope scope{arena_};
-    const auto matches = find_matches(batch);
     const Batch values = value_columns(batch, shape_);
-    auto* rows = arena_.allocate<uint32_t>(batch.rows);
-    auto* cursors = arena_.allocate<const char*>(batch.rows);
-    size_t count = 0;
-    // Decides without a branch which rows give anything, since matches and misses often mix at random.
-    const bool keep_matched = shape_.pairs || shape_.probe_alone == Alone::matched;
-    const bool keep_unmatched = shape_.probe_alone == Alone::unmatched;
-    bool repeats = false;
-    for (uint32_t row = 0; row < batch.rows; ++row) {
-      rows[count] = row;
-      count += matches[row] ? keep_matched : keep_unmatched;
+    // For each row, the first build row that has its key.
+    const auto matches = arena_.allocate_span<char*>(batch.rows);
+    join_.table.view().find_each(
+        join_.codec.encode(key_columns(batch, shape_), 0, arena_),
+        [matches](size_t row, Slot&, Slot held) { matches[row] = RecordTable::record_of(held); });
+    if (shape_.condition) {
+      push_checked_pairs(values, matches);
+    } else if (shape_.build_alone != Alone::none) {
+      for (char* match : matches) {
+        while (match && mark_matched(match)) {
+          match = next_row(match);
+        }
+      }
     }
-    for (size_t i = 0; i < count; ++i) {
-      char* match = shape_.pairs ? matches[rows[i]] : nullptr;
-      cursors[i] = match ? values_of(match) : padding_;
-      repeats |= match && next_row(match);
-    }
-    if (repeats) {
-      push_repeats(values, {rows, count}, matches);
-    } else if (count > 0) {
-      push_pairs(count == batch.rows ? values : take(values, {rows, count}, arena_), {cursors, count});
-    }
+    push_rows(values, matches, shape_.pairs && !shape_.condition);
   }
 
  private:
-  /// For each row, the first build row that has its key.
-  std::span<char*> find_matches(const Batch& batch) {
-    const auto matches = arena_.allocate_span<char*>(batch.rows);
-    const bool mark = shape_.build_alone != Alone::none;
-    const auto keys = join_.codec.encode(key_columns(batch, shape_), 0, arena_);
-    join_.table.view().find_each(keys, [matches, mark](size_t row, Slot& slot, Slot held) {
-      matches[row] = RecordTable::record_of(held);
-      if (mark && held != 0 && (held & matched_mark) == 0) {
-        std::atomic_ref{slot}.store(held | matched_mark, std::memory_order_relaxed);
-      }
-    });
-    return matches;
+  /// The rows that are wanted when they match, and those wanted when they do not. It takes no branch on a match.
+  Rows choose_rows(std::span<char* const> matches, bool matched, bool unmatched) {
+    auto* rows = arena_.allocate<uint32_t>(matches.size());
+    size_t count = 0;
+    for (uint32_t row = 0; row < matches.size(); ++row) {
+      rows[count] = row;
+      count += matches[row] ? matched : unmatched;
+    }
+    return {rows, count};
   }
 
-  void push_repeats(const Batch& values, Rows kept, std::span<char* const> matches) {
+  /// Pushes the rows that come out alone and, if `with_pairs`, the pairs among them in their order.
+  void push_rows(const Batch& values, std::span<char* const> matches, bool with_pairs) {
+    const Rows rows = choose_rows(matches, with_pairs || shape_.probe_alone == Alone::matched,
+                                  shape_.probe_alone == Alone::unmatched);
+    const auto partners = arena_.allocate_span<char*>(rows.size());
+    bool repeats = false;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      partners[i] = with_pairs ? matches[rows[i]] : nullptr;
+      repeats |= partners[i] && next_row(partners[i]);
+    }
+    if (repeats) {
+      for_each_pairing(rows, matches,
+                       [&](Rows some, auto others) { out_.push(pair(take(values, some, arena_), others)); });
+    } else if (!rows.empty()) {
+      out_.push(pair(rows.size() == values.rows ? values : take(values, rows, arena_), partners));
+    }
+  }
+
+  /// Pushes and marks the pairs that meet the condition, and clears the match of each row that is in none.
+  void push_checked_pairs(const Batch& values, std::span<char*> matches) {
+    auto* met = arena_.allocate_zeroed<char*>(matches.size());
+    for_each_pairing(choose_rows(matches, true, false), matches, [&](Rows rows, std::span<char* const> partners) {
+      const Batch pairs = pair(take(values, rows, arena_), partners);
+      const Rows kept = true_rows(condition_.evaluate(pairs, arena_)[0], arena_);
+      for (const uint32_t i : kept) {
+        met[rows[i]] = partners[i];
+        mark_matched(partners[i]);
+      }
+      if (shape_.pairs && !kept.empty()) {
+        out_.push(take(pairs, kept, arena_));
+      }
+    });
+    std::copy_n(met, matches.size(), matches.begin());
+  }
+
+  /// Calls `visit(rows, partners)` for each row with every build row of its key, a batch at a time.
+  template <class Visit>
+  void for_each_pairing(Rows chosen, std::span<char* const> matches, Visit&& visit) {
     const size_t capacity = worker_.execution.batch_rows;
     auto* rows = arena_.allocate<uint32_t>(capacity);
-    auto* cursors = arena_.allocate<const char*>(capacity);
+    auto* partners = arena_.allocate<char*>(capacity);
     size_t count = 0;
     const auto flush = [&] {
       const Arena::Scope scope{arena_};
       worker_.execution.check();
-      push_pairs(take(values, {rows, count}, arena_), {cursors, count});
+      visit(Rows{rows, count}, std::span<char* const>{partners, count});
       count = 0;
     };
-    for (const uint32_t row : kept) {
+    for (const uint32_t row : chosen) {
       char* match = matches[row];
       do {
         if (count == capacity) {
           flush();
         }
         rows[count] = row;
-        cursors[count++] = match ? values_of(match) : padding_;
+        partners[count++] = match;
         match = match ? next_row(match) : nullptr;
       } while (match);
     }
-    flush();
+    if (count > 0) {
+      flush();
+    }
   }
 
-  void push_pairs(const Batch& values, std::span<const char*> cursors) {
-    out_.push(side_by_side(values, decode_rows(shape_.build_values, cursors, arena_), arena_));
+  /// Puts each partner's values, or nulls where there is none, beside the probe side's.
+  Batch pair(const Batch& values, std::span<char* const> partners) {
+    const auto cursors = arena_.allocate_span<const char*>(partners.size());
+    std::ranges::transform(partners, cursors.begin(), [&](const char* row) { return row ? values_of(row) : padding_; });
+    return side_by_side(values, decode_rows(shape_.build_values, cursors, arena_), arena_);
   }
 
   const JoinTable& join_;
@@ -237,6 +273,7 @@ class Probe final : public Consumer {
   Worker& worker_;
   Arena& arena_;
   Consumer& out_;
+  Evaluator condition_;
   Arena storage_;
   /// The build side's values, all null.
   const char* padding_;

@@ -16,6 +16,9 @@ struct JoinShape {
   bool pairs = true;
   Alone probe_alone = Alone::none;
   Alone build_alone = Alone::none;
+  /// If there is one: what else a match needs, over the values of a pair.
+  ExprPtr condition;
+  RowSource pair_rows;
 };
 
 /// The probe and the source both give the probe side's values and then the build side's.

@@ -8,6 +8,7 @@
 #include "operators/scalar_sink.hpp"
 #include "operators/sort.hpp"
 #include "operators/streaming.hpp"
+#include "udf/expr/rewrite.hpp"
 
 namespace trotter {
 namespace {
@@ -28,11 +29,12 @@ struct Flow {
 
 class Lowering {
  public:
-  Lowering(const Plan& plan, const std::vector<NodeId>& outputs, Dataflow& dataflow, Scalars& scalars,
-           Execution& execution)
+  Lowering(const Plan& plan, const std::vector<NodeId>& outputs, const ScanInputs& inputs, Dataflow& dataflow,
+           Scalars& scalars, Execution& execution)
       : plan_{plan},
         graph_{plan, outputs},
         live_{live_columns(plan, graph_)},
+        inputs_{inputs},
         dataflow_{dataflow},
         scalars_{scalars},
         execution_{execution} {
@@ -102,13 +104,12 @@ class Lowering {
   }
 
   Flow lower(const Scan& scan) {
-    auto source = located(scan.span, [&] {
-      const auto loader =
-          find_format(scan.format.name)->make_loader(scan.format.options, scan.locations, execution_.environment);
-      return loader->scan({scan.files, scan.fields, order_shows(id_)});
-    });
+    const auto& [loader, files] = inputs_.at(id_);
+    auto source = located(scan.span, [&] { return loader->scan({files, scan.fields, order_shows(id_)}); });
     return {{&add_source(std::move(source), {})}, own_columns(scan)};
   }
+
+  Flow lower(const OneRow&) { return {{&add_source(make_one_row(), {})}}; }
 
   Flow lower(const Compute& compute) {
     Layout layout = passed_columns();
@@ -161,9 +162,13 @@ class Lowering {
                                                                     : Alone::unmatched};
     Side build{join.right, join.right_keys,
                kind == JoinKind::right || kind == JoinKind::full ? Alone::unmatched : Alone::none};
-    for (const Column& column : passed_columns()) {
+    const Layout passed = passed_columns();
+    for (const Column& column : joined(live_.at(join.left), live_.at(join.right))) {
       const bool is_left = std::ranges::contains(live_.at(join.left), column.id, &Column::id);
-      (is_left ? probe : build).values.push_back(column);
+      if (std::ranges::contains(passed, column.id, &Column::id) ||
+          (join.condition && reads(*join.condition, column.id))) {
+        (is_left ? probe : build).values.push_back(column);
+      }
     }
     if (join.build_left) {
       std::swap(probe, build);
@@ -174,7 +179,9 @@ class Lowering {
                                           .build_values = types_of(column_exprs(build.values)),
                                           .pairs = kind != JoinKind::semi && kind != JoinKind::anti,
                                           .probe_alone = probe.alone,
-                                          .build_alone = build.alone},
+                                          .build_alone = build.alone,
+                                          .condition = join.condition,
+                                          .pair_rows = {joined(probe.values, build.values), &scalars_}},
                                          execution_.memory);
     Stage& built = add_sink(made.build, build.node, joined(build.keys, column_exprs(build.values)));
     Stage& probed =
@@ -236,7 +243,8 @@ class Lowering {
   Flow lower(const Output& output) {
     auto sink = located(output.span, [&]() -> std::shared_ptr<Sink> {
       switch (output.target) {
-        case Output::Target::console: return make_dump_sink(output.rows.schema.has_value(), execution_);
+        case Output::Target::console: return make_dump_sink(output.rows.schema.has_value(), false);
+        case Output::Target::console_table: return make_dump_sink(output.rows.schema.has_value(), true);
         case Output::Target::nowhere: return make_discarding_sink();
         default:
           return find_format(output.format.name)
@@ -244,12 +252,15 @@ class Lowering {
               ->store({output.store, output.rows.schema}, execution_);
       }
     });
-    return {{&add_sink(std::move(sink), output.input, output.rows.values, output.span)}};
+    Stage& stage = add_sink(std::move(sink), output.input, output.rows.values, output.span);
+    stage.publishes = output.target == Output::Target::files;
+    return {{&stage}};
   }
 
   const Plan& plan_;
   Graph graph_;
   std::map<NodeId, Layout> live_;
+  const ScanInputs& inputs_;
   Dataflow& dataflow_;
   Scalars& scalars_;
   Execution& execution_;
@@ -260,9 +271,9 @@ class Lowering {
 
 }  // namespace
 
-std::vector<Stage*> lower(const Plan& plan, const std::vector<NodeId>& outputs, Dataflow& flow, Scalars& scalars,
-                          Execution& execution) {
-  const Lowering lowering{plan, outputs, flow, scalars, execution};
+std::vector<Stage*> lower(const Plan& plan, const std::vector<NodeId>& outputs, const ScanInputs& inputs,
+                          Dataflow& flow, Scalars& scalars, Execution& execution) {
+  const Lowering lowering{plan, outputs, inputs, flow, scalars, execution};
   std::vector<Stage*> sinks;
   for (const NodeId output : outputs) {
     sinks.push_back(lowering.sink_of(output));

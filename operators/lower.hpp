@@ -7,9 +7,15 @@
 
 namespace trotter {
 
+/// A Scan's loader, and the files that it is to read.
+struct ScanInput {
+  std::unique_ptr<Loader> loader;
+  std::vector<InputFile> files;
+};
+using ScanInputs = std::map<plan::NodeId, ScanInput>;
+
 /// Adds to `flow` the stages that compute `outputs`, and returns the sink of each. `scalars` must outlive the run.
-/// Requires that each Scan has its files.
-std::vector<Stage*> lower(const plan::Plan& plan, const std::vector<plan::NodeId>& outputs, Dataflow& flow,
-                          Scalars& scalars, Execution& execution);
+std::vector<Stage*> lower(const plan::Plan& plan, const std::vector<plan::NodeId>& outputs, const ScanInputs& inputs,
+                          Dataflow& flow, Scalars& scalars, Execution& execution);
 
 }  // namespace trotter

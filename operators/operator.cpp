@@ -41,6 +41,12 @@ class HeldSource final : public Source {
   std::atomic<size_t> next_ = 0;
 };
 
+class OneRow final : public HeldRows {
+ public:
+  size_t count_morsels(Execution&) override { return 1; }
+  void read_morsel(size_t, Worker&, Consumer& out) override { out.push({.rows = 1}); }
+};
+
 }  // namespace
 
 std::vector<ExprPtr> column_exprs(std::span<const Column> columns) {
@@ -63,6 +69,10 @@ Batch side_by_side(const Batch& first, const Batch& second, Arena& arena) {
 
 std::shared_ptr<Source> make_source(std::shared_ptr<HeldRows> rows) {
   return std::make_shared<HeldSource>(std::move(rows));
+}
+
+std::shared_ptr<Source> make_one_row() {
+  return make_source(std::make_shared<OneRow>());
 }
 
 }  // namespace trotter

@@ -54,6 +54,9 @@ class HeldRows {
 
 std::shared_ptr<Source> make_source(std::shared_ptr<HeldRows> rows);
 
+/// Gives one row with no columns.
+std::shared_ptr<Source> make_one_row();
+
 /// The two ends of an operator that must see all its rows before it gives any.
 struct Breaker {
   std::shared_ptr<Sink> sink;

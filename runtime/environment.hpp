@@ -9,6 +9,7 @@
 namespace trotter {
 
 class FileSystem;
+class Warehouse;
 
 /// What SET, -D and property files say. Any key is accepted. A getter throws Error if the value does not fit it.
 class Settings {
@@ -32,6 +33,8 @@ struct Environment {
   /// Where relative paths start: the folder that trotter started in, until `cd` moves it.
   std::string working_folder;
   FileSystem* files = nullptr;
+  /// The tables, which are not opened until one is asked for.
+  Warehouse* warehouse = nullptr;
 };
 
 }  // namespace trotter

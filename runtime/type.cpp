@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <string_view>
+#include <tuple>
 
 #include "runtime/error.hpp"
 
@@ -15,12 +16,13 @@ struct KindFacts {
   std::string_view spelling;
 };
 
-constexpr std::array<KindFacts, 11> plain_kinds{{{1, "boolean"},
+constexpr std::array<KindFacts, 12> plain_kinds{{{1, "boolean"},
                                                  {4, "int"},
                                                  {8, "long"},
                                                  {4, "float"},
                                                  {8, "double"},
                                                  {8, "datetime"},
+                                                 {16, "int128"},
                                                  {16, "chararray"},
                                                  {16, "bytearray"},
                                                  {16, "biginteger"},
@@ -43,23 +45,24 @@ Type::Type(Kind kind) {
   node_ = plain + static_cast<size_t>(kind);
 }
 
-Type Type::intern(Kind kind, std::vector<Field> fields) {
-  using Key = std::pair<Kind, std::vector<std::pair<std::string, const Node*>>>;
+Type Type::intern(Kind kind, std::vector<Field> fields, Meaning meaning, int precision, int scale) {
+  using Key = std::tuple<std::vector<std::pair<std::string, const Node*>>, Kind, Meaning, int, int>;
   static std::mutex mutex;
   static std::map<Key, Node> nodes;
 
-  Key key{kind, {}};
+  Key key{{}, kind, meaning, precision, scale};
   std::vector<Field> unnamed;
   for (const Field& field : fields) {
-    key.second.emplace_back(field.name, field.type.node_);
+    std::get<0>(key).emplace_back(field.name, field.type.node_);
     unnamed.push_back({.type = field.type.shape()});
   }
-  const Node* shape = unnamed == fields ? nullptr : intern(kind, std::move(unnamed)).node_;
+  const Node* shape = unnamed == fields ? nullptr : intern(kind, std::move(unnamed), meaning).node_;
   const std::scoped_lock lock{mutex};
   const auto [entry, added] = nodes.try_emplace(std::move(key));
   Node& node = entry->second;
   if (added) {
-    node = {kind, kind == Kind::tuple ? 0UZ : 8UZ, shape ? shape : &node, std::move(fields)};
+    const size_t width = kind < Kind::tuple ? Type{kind}.width() : kind == Kind::tuple ? 0 : 8;
+    node = {kind, width, shape ? shape : &node, std::move(fields), meaning, precision, scale};
   }
   return Type{&node};
 }
@@ -76,8 +79,33 @@ Type Type::list(Type element, std::string element_name) {
   return intern(Kind::list, {{std::move(element_name), element}});
 }
 
-Type Type::map(Type value) {
-  return intern(Kind::map, {{.type = tuple({{.type = Kind::string}, {.type = value}})}});
+Type Type::map(Type value, Type key) {
+  return intern(Kind::map, {{.type = tuple({{.type = key}, {.type = value}})}});
+}
+
+Type Type::of(Meaning meaning, int precision, int scale) {
+  const Kind kind = meaning == Meaning::null           ? Kind::boolean
+                    : meaning <= Meaning::months       ? Kind::int32
+                    : meaning <= Meaning::decimal      ? Kind::int128
+                    : meaning <= Meaning::varying_char ? Kind::string
+                                                       : Kind::bytes;
+  return intern(kind, {}, meaning, precision, scale);
+}
+
+Type Type::array(Type element) {
+  return intern(Kind::list, {{.type = element}}, Meaning::array);
+}
+
+Type Type::tagged_union(const std::vector<Type>& alternatives) {
+  std::vector<Field> fields{{.type = of(Meaning::int8)}};
+  for (const Type alternative : alternatives) {
+    fields.push_back({.type = alternative});
+  }
+  return intern(Kind::tuple, std::move(fields), Meaning::tagged_union);
+}
+
+Type Type::map_key() const {
+  return element().fields()[0].type;
 }
 
 Type Type::bag(std::vector<Field> fields, std::string tuple_name) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "runtime/error.hpp"
+#include "udf/core/operations.hpp"
 
 namespace trotter {
 namespace {
@@ -14,14 +15,10 @@ constexpr std::array widening{Kind::int32, Kind::int64, Kind::float32, Kind::flo
 constexpr std::array bytearray_preference{Kind::bytes, Kind::dynamic, Kind::float64, Kind::string,
                                           Kind::int64, Kind::int32,   Kind::float32};
 
-/// How unwillingly an argument is cast to a parameter, or nothing if it is not cast unasked.
 std::optional<size_t> cast_cost(Type from, Type to) {
   const auto place = [](const auto& kinds, Type type) -> size_t {
     return std::ranges::find(kinds, type.kind()) - kinds.begin();
   };
-  if (from.shape() == to.shape()) {
-    return 0;
-  }
   if (from.is_untyped()) {
     return widening.size() + place(bytearray_preference, to);
   }
@@ -35,7 +32,8 @@ Type parameter_at(const Overload& overload, size_t position) {
   return (*overload.parameters)[std::min(position, overload.parameters->size() - 1)];
 }
 
-std::optional<size_t> overload_cost(const Overload& overload, std::span<const Argument> arguments) {
+std::optional<size_t> overload_cost(const Overload& overload, std::span<const Argument> arguments,
+                                    const Coercion& coercion) {
   if (!overload.parameters) {
     return ~0UZ;
   }
@@ -45,7 +43,8 @@ std::optional<size_t> overload_cost(const Overload& overload, std::span<const Ar
   }
   size_t total = 0;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    const auto cost = cast_cost(arguments[i].type, parameter_at(overload, i));
+    const Type parameter = parameter_at(overload, i);
+    const auto cost = arguments[i].type.shape() == parameter.shape() ? 0 : coercion.cost(arguments[i].type, parameter);
     if (!cost) {
       return std::nullopt;
     }
@@ -54,30 +53,32 @@ std::optional<size_t> overload_cost(const Overload& overload, std::span<const Ar
   return total;
 }
 
-std::string spell_list(std::span<const Type> types) {
+std::string spell_list(std::span<const Type> types, const Coercion& coercion) {
   std::string text;
   for (const Type type : types) {
-    text += (text.empty() ? "" : ", ") + spell(type);
+    text += (text.empty() ? "" : ", ") + coercion.spell(type);
   }
   return text;
 }
 
-[[noreturn]] void refuse(const FunctionEntry& entry, const Call& call) {
+[[noreturn]] void refuse(const FunctionEntry& entry, const Call& call, const Coercion& coercion) {
   std::vector<Type> given;
   for (const Argument& argument : call.arguments) {
     given.push_back(argument.type);
   }
   std::string forms;
   for (const Overload& overload : entry.overloads) {
-    forms += fmt::format("{}({}{})", forms.empty() ? "" : " or ", spell_list(*overload.parameters),
+    forms += fmt::format("{}({}{})", forms.empty() ? "" : " or ", spell_list(*overload.parameters, coercion),
                          overload.variadic ? ", ..." : "");
   }
-  const std::string_view bag = entry.aggregate ? "a bag of " : "";
-  throw Error{Diagnostic{.message = fmt::format("{} cannot take {}({})", call.name, bag, spell_list(given)),
+  const std::string_view bag = entry.aggregate && entry.info.hive.empty() ? "a bag of " : "";
+  throw Error{Diagnostic{.message = fmt::format("{} cannot take {}({})", call.name, bag, spell_list(given, coercion)),
                          .hint = fmt::format("it takes {}{}", bag, forms)}};
 }
 
 }  // namespace
+
+FunctionRegistry::FunctionRegistry() : coercion_{cast_cost, op::cast, spell} {}
 
 void FunctionRegistry::add(FunctionInfo info, std::vector<Overload> overloads) {
   insert({std::move(info), std::move(overloads)});
@@ -94,7 +95,7 @@ void FunctionRegistry::insert(FunctionEntry entry) {
       internal_error(fmt::format("two functions are named {}", name));
     }
   };
-  name_it(kept.info.pig);
+  name_it(kept.info.hive.empty() ? kept.info.pig : kept.info.hive);
   std::ranges::for_each(kept.info.aliases, name_it);
 }
 
@@ -111,13 +112,14 @@ BoundFunction FunctionRegistry::bind(const Call& call) const {
   const Overload* best = nullptr;
   size_t least = 0;
   for (const Overload& overload : entry->overloads) {
-    if (const auto cost = overload_cost(overload, call.arguments); cost && (best == nullptr || *cost < least)) {
+    if (const auto cost = overload_cost(overload, call.arguments, coercion_);
+        cost && (best == nullptr || *cost < least)) {
       best = &overload;
       least = *cost;
     }
   }
   if (best == nullptr) {
-    refuse(*entry, call);
+    refuse(*entry, call, coercion_);
   }
   BoundFunction bound = best->bind(call);
   for (size_t i = bound.parameters.size(); i < call.arguments.size(); ++i) {

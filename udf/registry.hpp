@@ -16,6 +16,8 @@ namespace trotter {
 struct FunctionInfo {
   /// `UPPER` for a built-in, a whole class name for a library's function, or a name in udf/core/operations.hpp.
   std::string_view pig;
+  /// In Hive's registry this is the name instead, in lower case.
+  std::string_view hive;
   /// Other names that it answers to.
   std::vector<std::string_view> aliases;
   /// The arguments as the reference shows them: `text, start[, end]`.
@@ -24,9 +26,9 @@ struct FunctionInfo {
   std::string_view summary;
   /// The constructor arguments that the example needs, as a script writes them: `'0.5', '0.9'`.
   std::string_view example_options;
-  /// The arguments of an example call, as Pig constants: `'heron', 1, 3`. The tests run it.
+  /// The arguments of an example call, as constants: `'heron', 1, 3`. The tests run it.
   std::string_view example;
-  /// What STORE writes for that call; empty for null, or `*` if it varies.
+  /// What STORE writes for that call, or Hive prints; `*` if it varies.
   std::string_view gives;
 };
 
@@ -48,10 +50,26 @@ struct FunctionEntry {
   bool aggregate = false;
 };
 
+/// How a language fits arguments to parameters.
+struct Coercion {
+  /// How unwillingly an argument is cast to a parameter of another shape, or nothing if it is not cast unasked.
+  std::optional<size_t> (*cost)(Type from, Type to);
+  /// The function, in the same registry, that casts to `Call::target`.
+  std::string_view cast;
+  std::string (*spell)(Type type);
+};
+
 class FunctionRegistry {
  public:
-  /// Every built-in function.
+  /// The core operations and Pig's functions.
   static const FunctionRegistry& builtin();
+  /// Hive's operators and functions.
+  static const FunctionRegistry& hive();
+
+  /// With Pig's coercion.
+  FunctionRegistry();
+  explicit FunctionRegistry(Coercion coercion) : coercion_{coercion} {}
+  [[nodiscard]] const Coercion& coercion() const { return coercion_; }
 
   void add(FunctionInfo info, std::vector<Overload> overloads);
   void add_aggregate(FunctionInfo info, std::vector<Overload> overloads);
@@ -65,6 +83,7 @@ class FunctionRegistry {
  private:
   void insert(FunctionEntry entry);
 
+  Coercion coercion_;
   std::deque<FunctionEntry> entries_;
   std::unordered_map<std::string_view, const FunctionEntry*> by_name_;
 };

@@ -47,6 +47,21 @@ inline constexpr Kind kind_of<TextOf<kind>> = kind;
 template <class T>
 inline constexpr Kind kind_of<std::optional<T>> = kind_of<T>;
 
+/// The type whose slot `T` is. A struct round a slot names its own with `static Type type()`.
+template <class T>
+Type type_of() {
+  if constexpr (requires {
+                  typename T::value_type;
+                  T{}.has_value();
+                }) {
+    return type_of<typename T::value_type>();
+  } else if constexpr (requires { T::type(); }) {
+    return T::type();
+  } else {
+    return kind_of<T>;
+  }
+}
+
 namespace detail {
 
 template <class T>
@@ -71,7 +86,7 @@ struct RowFunction<std::function<Result(Parameters...)>> {
 
   template <size_t... index>
   static std::vector<Type> parameters(std::index_sequence<index...>) {
-    return {kind_of<Parameter<index>>...};
+    return {type_of<Parameter<index>>()...};
   }
 
   template <class Function, size_t... index>
@@ -99,7 +114,7 @@ struct RowFunction<std::function<Result(Parameters...)>> {
         any_null |= !result;
       }
     }
-    return {.type = kind_of<Slot>, .size = rows, .data = out, .nulls = any_null ? nulls : skipped};
+    return {.type = type_of<Slot>(), .size = rows, .data = out, .nulls = any_null ? nulls : skipped};
   }
 };
 
@@ -124,7 +139,7 @@ Vector map_rows(const Batch& arguments, Arena& arena, Function&& function) {
 template <class Function>
 BoundFunction bind_rows(Function function) {
   using Row = detail::RowFunctionOf<Function>;
-  return {.result = {.type = kind_of<typename Row::Slot>},
+  return {.result = {.type = type_of<typename Row::Slot>()},
           .kernel = [function = std::move(function)](
                         const Batch& arguments, Arena& arena) mutable { return map_rows(arguments, arena, function); },
           .parameters = Row::parameters(typename Row::Indices{})};

@@ -15,10 +15,7 @@ std::map<NodeId, double> estimate_sizes(const Plan& plan, const Graph& graph) {
     }
     sizes[id] = std::visit(
         Overloaded{
-            [](const Scan& scan) {
-              return std::ranges::fold_left(scan.files, 0.0,
-                                            [](double sum, const InputFile& file) { return sum + file.size; });
-            },
+            [](const Scan& scan) { return static_cast<double>(scan.bytes); },
             [&](const Filter&) { return in / 2; },
             [&](const Unnest&) { return in * 2; },
             [&](const Aggregate& aggregate) { return aggregate.keys.empty() ? row_bytes : in / 8; },

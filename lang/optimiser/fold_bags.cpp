@@ -242,7 +242,8 @@ class BagFolder {
     arguments.insert(arguments.end(), bag.sort_keys.begin(), bag.sort_keys.end());
     std::vector<std::string> options{std::to_string(*bag.limit)};
     for (const SortOrder order : bag.orders) {
-      options.emplace_back(order.descending ? "desc" : "asc");
+      options.push_back(std::string{order.descending ? "desc" : "asc"} +
+                        (order.nulls_highest ? ", nulls highest" : ""));
     }
     return add_measure(bag, bind_op(op::collect_top, arguments, Type::list(bag.element->type), options));
   }

@@ -5,8 +5,13 @@
 
 namespace trotter::plan {
 
-void optimise(Plan& plan, const std::vector<NodeId>& roots) {
-  constexpr void (*rules[])(Plan&, const Graph&) = {
+void optimise(Plan& plan, const std::vector<NodeId>& roots, const std::function<void()>& size_scans) {
+  const auto apply = [&](std::initializer_list<void (*)(Plan&, const Graph&)> rules) {
+    for (const auto rule : rules) {
+      rule(plan, Graph{plan, roots});
+    }
+  };
+  apply({
       prune_columns,
       inline_aliases,
       // Before bags are folded, so that a bag that must be built holds only the fields that are used.
@@ -21,14 +26,15 @@ void optimise(Plan& plan, const std::vector<NodeId>& roots) {
       prune_columns,
       merge_limits,
       push_filters_down,
-      // Sizes are guessed with the filters in place, and decide what is worth delaying.
+      tell_scans_their_conditions,
+  });
+  size_scans();
+  apply({
       choose_build_sides,
+      // What is worth delaying past a join depends on which side is built.
       delay_computing,
       prune_columns,
-  };
-  for (const auto rule : rules) {
-    rule(plan, Graph{plan, roots});
-  }
+  });
 }
 
 bool is_harmless(const ExprPtr& expr) {

@@ -19,6 +19,7 @@ void drop_covered_inputs(Plan& plan, const Graph& graph);
 void turn_cogroups_into_joins(Plan& plan, const Graph& graph);
 void push_fields_down(Plan& plan, const Graph& graph);
 void push_filters_down(Plan& plan, const Graph& graph);
+void tell_scans_their_conditions(Plan& plan, const Graph& graph);
 void merge_limits(Plan& plan, const Graph& graph);
 void choose_build_sides(Plan& plan, const Graph& graph);
 void delay_computing(Plan& plan, const Graph& graph);

@@ -65,6 +65,7 @@ std::string describe(const Node& node) {
             return fmt::format("Scan {} {}: {}", scan.format.name, list(scan.locations, quote),
                                show(scan.ids, scan.fields));
           },
+          [](const OneRow&) { return std::string{"OneRow"}; },
           [&](const Compute& compute) { return "Compute " + list(compute.assignments, show_each); },
           [](const Filter& filter) { return "Filter " + to_string(filter.condition); },
           [](const Unnest& unnest) { return "Unnest " + show({unnest.element.id, unnest.list}); },
@@ -72,8 +73,9 @@ std::string describe(const Node& node) {
             return fmt::format("Aggregate ({}) {}", names(aggregate.keys), list(aggregate.inputs, show_each));
           },
           [&](const Join& join) {
-            return fmt::format("Join {} ({}) = ({})", join_kinds[static_cast<size_t>(join.kind)], list(join.left_keys),
-                               list(join.right_keys));
+            return fmt::format("Join {} ({}) = ({}){}", join_kinds[static_cast<size_t>(join.kind)],
+                               list(join.left_keys), list(join.right_keys),
+                               join.condition ? " and " + to_string(join.condition) : "");
           },
           [](const Sort& sort) { return show(sort); },
           [](const Union& rows) {

@@ -32,9 +32,14 @@ struct Scan {
   std::vector<ColumnId> ids;
   std::vector<ScanField> fields;
   Span span;
-  /// What the locations hold. It is empty until the plan is about to run.
-  std::vector<InputFile> files;
+  /// Every row that is used meets these, so a loader may skip others. Their column ids are field positions.
+  std::vector<ExprPtr> conditions;
+  /// The size of the files, once the plan is about to run.
+  uint64_t bytes = 0;
 };
+
+/// One row with no columns.
+struct OneRow {};
 
 /// The assignments read the input's columns, not each other's.
 struct Compute {
@@ -75,6 +80,8 @@ struct Aggregate {
 
   std::vector<Input> inputs;
   std::vector<Column> keys;
+  /// With no keys: there is a row even if the inputs have none.
+  bool always_one_row = false;
 };
 
 enum class JoinKind : uint8_t {
@@ -99,6 +106,8 @@ struct Join {
   bool keep_order = false;
   /// Which side is held in memory while the other streams past. The optimiser chooses.
   bool build_left = false;
+  /// If there is one: rows match only if it is true for the pair as well. For an inner join, use a Filter instead.
+  ExprPtr condition;
 };
 
 /// Ties keep their order. With no keys it only numbers or cuts the rows.
@@ -160,6 +169,8 @@ struct Output {
     files,
     /// As DUMP prints.
     console,
+    /// To the console, with tabs between the fields.
+    console_table,
     /// The rows are computed only for the errors that they may raise.
     nowhere,
   };
@@ -172,7 +183,7 @@ struct Output {
   Span span;
 };
 
-using Node = std::variant<Scan, Compute, Filter, Unnest, Aggregate, Join, Sort, Union, Stream, Scalar, Output>;
+using Node = std::variant<Scan, OneRow, Compute, Filter, Unnest, Aggregate, Join, Sort, Union, Stream, Scalar, Output>;
 
 /// Holds every node that was added, whether or not an output needs it. Copying is cheap.
 class Plan {

@@ -53,6 +53,7 @@ std::vector<Edge> edges(Node& node) {
   std::vector<Edge> all;
   std::visit(Overloaded{
                  [&](Scan&) {},
+                 [&](OneRow&) {},
                  [&](Compute& compute) { all = {edge(compute.input, compute.assignments)}; },
                  [&](Filter& filter) { all = {edge(filter.input, filter.condition)}; },
                  [&](Unnest& unnest) { all = {edge(unnest.input, unnest.list)}; },
@@ -61,7 +62,9 @@ std::vector<Edge> edges(Node& node) {
                      all.push_back(edge(input.node, input.keys, input.measures));
                    }
                  },
-                 [&](Join& join) { all = {edge(join.left, join.left_keys), edge(join.right, join.right_keys)}; },
+                 [&](Join& join) {
+                   all = {edge(join.left, join.left_keys), edge(join.right, join.right_keys, join.condition)};
+                 },
                  [&](Sort& sort) { all = {edge(sort.input, sort.keys, sort.limit)}; },
                  [&](Union& rows) {
                    for (Union::Input& input : rows.inputs) {
@@ -197,18 +200,22 @@ std::map<NodeId, std::vector<Column>> live_columns(const Plan& plan, const Graph
   for (auto id = graph.order().rbegin(); id != graph.order().rend(); ++id) {
     Node node = plan[*id];
     const auto passed = passed_inputs(node);
-    const auto first_side = passed.size() == 2 ? column_makers(plan, passed[0]) : std::set<NodeId>{};
+    const auto* join = std::get_if<Join>(&node);
+    const auto left_makers = join ? column_makers(plan, join->left) : std::set<NodeId>{};
+    const auto is_left = [&](ColumnId column) { return left_makers.contains(graph.maker(column)); };
     std::vector<Column>& columns = live[*id];
     for (const ColumnId column : wanted[*id]) {
       columns.push_back({column, types.at(column)});
-      if (const NodeId maker = graph.maker(column); maker != *id) {
-        wanted[passed.at(passed.size() == 2 && !first_side.contains(maker))].insert(column);
+      if (graph.maker(column) != *id) {
+        wanted[passed.at(join && !is_left(column))].insert(column);
       }
     }
     wanted.erase(*id);
     for (const Edge& edge : edges(node)) {
       for (const ExprPtr* expr : edge.exprs) {
-        wanted[*edge.input].insert((*expr)->columns.begin(), (*expr)->columns.end());
+        for (const ColumnId column : (*expr)->columns) {
+          wanted[join && expr == &join->condition && is_left(column) ? join->left : *edge.input].insert(column);
+        }
       }
     }
   }

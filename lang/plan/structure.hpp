@@ -14,7 +14,7 @@ namespace trotter::plan {
 /// A node's use of the rows of one input.
 struct Edge {
   NodeId* input;
-  /// The expressions that read those rows. None is null.
+  /// The expressions that read those rows. None is null. A join's condition, which reads both sides, is with the right.
   std::vector<ExprPtr*> exprs;
 };
 

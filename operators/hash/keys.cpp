@@ -15,9 +15,10 @@ bool has_one_spelling(Type type) {
     case Kind::datetime:
     case Kind::big_decimal:
     case Kind::dynamic:
-    case Kind::list:
     case Kind::map: return false;
-    default: return std::ranges::all_of(type.fields(), has_one_spelling, &Field::type);
+    default:
+      return (type != Kind::list || type == Meaning::array) &&
+             std::ranges::all_of(type.fields(), has_one_spelling, &Field::type);
   }
 }
 

@@ -49,7 +49,7 @@ class RecordLayout {
 class RecordTable {
  public:
   /// Sixteen bits of the hash above a record's address, so that a probe seldom reads the wrong record. 0 is empty.
-  /// The lowest bit is free for a mark.
+  /// `record_of` ignores the lowest bit.
   using Slot = uint64_t;
 
   static char* record_of(Slot slot) { return reinterpret_cast<char*>(slot & ((1ULL << 48) - 2)); }

@@ -30,6 +30,7 @@ template <class Work>
     case Kind::int32: return work(uint32_t{});
     case Kind::float32: return work(float{});
     case Kind::float64: return work(double{});
+    case Kind::int128: return work(WordPair{});
     default: return work(uint64_t{});
   }
 }

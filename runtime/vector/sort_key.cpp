@@ -15,7 +15,7 @@
 namespace trotter {
 namespace {
 
-constexpr size_t longest_fixed_key = 9;
+constexpr size_t longest_fixed_key = 17;
 
 template <class Integer>
 char* write_integer(char* to, Integer value) {
@@ -36,6 +36,7 @@ char* write_real(char* to, Real value) {
     case Kind::int64: return write_integer(to, load<int64_t>(slot));
     case Kind::float32: return write_real<int32_t>(to, load<float>(slot));
     case Kind::float64: return write_real<int64_t>(to, load<double>(slot));
+    case Kind::int128: return store(write_integer(to, load<int64_t>(slot + 8)), std::byteswap(load<uint64_t>(slot)));
     default: return write_integer(to, load<DateTime>(slot).millis());
   }
 }
@@ -170,6 +171,12 @@ void append_key(const Vector& vector, size_t row, ByteBuffer& out) {
     for (const Vector& field : vector.fields()) {
       append_key(field, row, out);
     }
+  } else if (type == Meaning::array) {
+    for (size_t element = vector.range(row).start; element < vector.range(row).end(); ++element) {
+      out.append('\1');
+      append_key(vector.elements(), element, out);
+    }
+    out.append('\0');
   } else if (type == Kind::open_tuple) {
     append_size(vector.range(row).size, out);
     for (size_t element = vector.range(row).start; element < vector.range(row).end(); ++element) {
@@ -187,7 +194,7 @@ void append_key(const Vector& vector, size_t row, ByteBuffer& out) {
 struct KeyColumn {
   Vector vector;
   const std::string_view* ready_keys = nullptr;
-  bool descending = false;
+  SortOrder order;
 };
 
 const std::string_view* make_ready_keys(const Vector& vector, Arena& arena) {
@@ -209,7 +216,7 @@ std::span<std::string_view> sort_keys(const Batch& batch, std::span<const SortOr
   for (size_t i = 0; i < columns.size(); ++i) {
     const Vector& vector = batch[i];
     columns[i] = {vector, vector.type.kind() > Kind::bytes ? make_ready_keys(vector, arena) : nullptr,
-                  i < orders.size() && orders[i].descending};
+                  i < orders.size() ? orders[i] : SortOrder{}};
     bound += batch.rows * longest_fixed_key;
     if (vector.type.kind() >= Kind::string) {
       const std::string_view* texts = columns[i].ready_keys ? columns[i].ready_keys : vector.values<std::string_view>();
@@ -223,18 +230,18 @@ std::span<std::string_view> sort_keys(const Batch& batch, std::span<const SortOr
   char* to = arena.allocate(bound);
   for (size_t row = 0; row < keys.size(); ++row) {
     const char* key = to;
-    for (const auto& [vector, ready_keys, descending] : columns) {
+    for (const auto& [vector, ready_keys, order] : columns) {
       char* start = to;
-      if (ready_keys) {
+      if (vector.is_null(row)) {
+        to = store(to, order.nulls_highest ? '\2' : '\0');
+      } else if (ready_keys) {
         to = copy_padded(to, ready_keys[row]);
-      } else if (vector.is_null(row)) {
-        to = store(to, '\0');
       } else if (vector.type.is_textual()) {
         to = write_text(store(to, '\1'), vector.text(row));
       } else {
         to = write_fixed(store(to, '\1'), vector.type.kind(), vector.values<char>() + row * vector.type.width());
       }
-      if (descending) {
+      if (order.descending) {
         invert(start, to);
       }
     }

@@ -9,6 +9,8 @@ namespace trotter {
 
 struct SortOrder {
   bool descending = false;
+  /// Null counts as the highest value of the column, not the lowest.
+  bool nulls_highest = false;
 
   bool operator==(const SortOrder&) const = default;
 };
@@ -18,6 +20,7 @@ struct SortOrder {
 /// - Null is lowest, and equals null. NaN is highest and equals itself. -0.0 is below 0.0.
 /// - Text goes by bytes, decimals by value, and datetimes by instant.
 /// - Tuples, bags and maps go by size and then by member. The order within a bag or map does not count.
+/// - Arrays go by member, and then by size.
 /// No key is a prefix of another. Columns past the end of `orders` ascend.
 std::span<std::string_view> sort_keys(const Batch& batch, std::span<const SortOrder> orders, Arena& arena);
 

@@ -13,6 +13,8 @@
 
 namespace trotter {
 
+struct Expr;
+
 /// A loader or storer as a script names it: `PigStorage(',')`.
 struct FormatUse {
   std::string name;
@@ -56,6 +58,13 @@ class Loader {
   [[nodiscard]] virtual Type untyped_field() const { return Kind::bytes; }
   /// The natural type of one field.
   [[nodiscard]] virtual Type field_type(size_t /*position*/) const { return untyped_field(); }
+  /// The files to scan, for a loader that knows them better than its locations do. Only rows for which all the
+  /// conditions are true will be used, so it may leave out files that have none. A condition's column ids are field
+  /// positions. It is called once, before `scan`.
+  virtual std::optional<std::vector<InputFile>> choose_files(
+      std::span<const std::shared_ptr<const Expr>> /*conditions*/) {
+    return std::nullopt;
+  }
   /// The source may outlive the loader.
   [[nodiscard]] virtual std::unique_ptr<Source> scan(ScanRequest request) const = 0;
 };
@@ -126,8 +135,9 @@ const std::vector<FormatEntry>& formats();
 /// Null if there is no such format.
 const FormatEntry* find_format(std::string_view name);
 
-/// The sink that DUMP prints through, to standard output. `has_schema` is as for StoreRequest::schema.
-std::unique_ptr<Sink> make_dump_sink(bool has_schema, Execution& execution);
+/// The sink that prints rows to standard output, as DUMP does or else with tabs between their fields.
+/// `has_schema` is as for StoreRequest::schema.
+std::unique_ptr<Sink> make_dump_sink(bool has_schema, bool with_tabs);
 
 /// A STREAM: rows go into the sink, and the source gives the command's rows once the sink has finished.
 struct StreamEnds {

@@ -154,8 +154,8 @@ class Collect final : public Aggregator {
 class CollectTop final : public Aggregator {
  public:
   CollectTop(Type type, std::span<const std::string> options) : type_{type}, limit_{std::stoul(options[0])} {
-    for (const std::string& direction : options.subspan(1)) {
-      orders_.push_back({direction == "desc"});
+    for (const std::string& order : options.subspan(1)) {
+      orders_.push_back({order.starts_with("desc"), order.ends_with("nulls highest")});
     }
   }
 

@@ -49,8 +49,8 @@ class FoldAggregator final : public Aggregator {
 template <class Fold>
 Overload fold() {
   using Result = decltype(Fold::finish({}, std::declval<Arena&>()));
-  return {.parameters = {{kind_of<typename Fold::Input>}}, .bind = [](const Call&) {
-            return BoundFunction{.result = {.type = kind_of<Result>},
+  return {.parameters = {{type_of<typename Fold::Input>()}}, .bind = [](const Call&) {
+            return BoundFunction{.result = {.type = type_of<Result>()},
                                  .aggregator = std::make_shared<FoldAggregator<Fold>>()};
           }};
 }

@@ -66,8 +66,8 @@ constexpr std::string_view count_rows = "core:count_rows";
 constexpr std::string_view any_value = "core:any_value";
 /// (value): a list of all the values, nulls too, of the type `Call::target`.
 constexpr std::string_view collect = "core:collect";
-/// (value, keys...), with the options count and then `asc` or `desc` for each key: a list of the first `count`
-/// values in the keys' order, of the type `Call::target`.
+/// (value, keys...), with the options count and then `asc` or `desc[, nulls highest]` for each key: a list of the first
+/// `count` values in the keys' order, of the type `Call::target`.
 constexpr std::string_view collect_top = "core:collect_top";
 
 }  // namespace trotter::op

@@ -187,12 +187,14 @@ Application bind_function(const FunctionRegistry& registry, Call call, std::vect
   }
   BoundFunction bound = located(span, [&] { return registry.bind(call); });
   for (size_t i = 0; i < args.size(); ++i) {
-    // A bytearray that is read as a datetime needs the session's time zone.
-    if (call.environment && args[i]->type.is_untyped() && bound.parameters[i] == Kind::datetime) {
-      Call cast{.name = std::string{op::cast}, .target = Kind::datetime, .environment = call.environment};
+    const Type parameter = bound.parameters[i];
+    const bool is_null = args[i]->kind == ExprKind::constant && args[i]->value.is_null();
+    if (args[i]->type.shape() != parameter.shape() && !is_null) {
+      // The language's own cast, which may need the session's time zone.
+      Call cast{.name = std::string{registry.coercion().cast}, .target = parameter, .environment = call.environment};
       args[i] = make_call(bind_function(registry, std::move(cast), {args[i]}, span), span);
     }
-    args[i] = make_cast(args[i], bound.parameters[i], span);
+    args[i] = make_cast(args[i], parameter, span);
   }
   return {std::make_shared<const FunctionUse>(std::move(call.name), std::move(call.options), std::move(bound)),
           std::move(args)};
