@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "storage/catalog/model.hpp"
+
+namespace trotter {
+
+/// The partition key at `key` must equal one of `values`, which are spelt as a cast of the key's type to STRING would.
+struct KeyFilter {
+  size_t key = 0;
+  std::vector<std::string> values;
+};
+
+/// Every part must hold. It only narrows a search: what is found may include partitions that do not match.
+using PartitionFilter = std::vector<KeyFilter>;
+
+/// Each change states an outcome, so making it twice is the same as making it once.
+namespace change {
+
+struct PutDatabase {
+  Database database;
+};
+/// With its functions. Requires that it has no tables.
+struct RemoveDatabase {
+  std::string name;
+};
+struct PutTable {
+  Table table;
+};
+/// Its partitions go with it. Nothing happens if `from` is gone.
+struct RenameTable {
+  TableName from;
+  TableName to;
+};
+/// With its partitions.
+struct RemoveTable {
+  TableName name;
+};
+struct PutPartitions {
+  TableName table;
+  std::vector<Partition> partitions;
+};
+struct RemovePartitions {
+  TableName table;
+  std::vector<PartitionValues> partitions;
+};
+struct PutFunction {
+  StoredFunction function;
+};
+struct RemoveFunction {
+  std::string database;
+  std::string name;
+};
+
+}  // namespace change
+
+using CatalogChange = std::variant<change::PutDatabase, change::RemoveDatabase, change::PutTable, change::RenameTable,
+                                   change::RemoveTable, change::PutPartitions, change::RemovePartitions,
+                                   change::PutFunction, change::RemoveFunction>;
+
+/// A folder that a table or one of its partitions keeps its rows in.
+struct FolderUse {
+  std::string folder;
+  TableName table;
+  /// Empty for the table's own folder.
+  PartitionValues partition;
+};
+
+enum class LockMode : uint8_t { read, write };
+
+/// Held until it is destroyed, or until its process dies.
+class CatalogLock {
+ public:
+  virtual ~CatalogLock() = default;
+};
+
+/// Definitions that many processes share. It stores what it is given: the rules are those of commit.hpp's callers.
+/// Lists are in name order. Any thread may call it. The database `default` always exists.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  virtual std::vector<std::string> database_names() = 0;
+  virtual std::optional<Database> find_database(const std::string& name) = 0;
+  /// Views too.
+  virtual std::vector<std::string> table_names(const std::string& database) = 0;
+  virtual std::optional<Table> find_table(const TableName& name) = 0;
+  /// In the order of their names.
+  virtual std::vector<Partition> partitions(const Table& table, const PartitionFilter& filter = {}) = 0;
+  /// The one whose values are spelt just so.
+  virtual std::optional<Partition> find_partition(const Table& table, const PartitionValues& values) = 0;
+  virtual std::vector<StoredFunction> functions(const std::string& database) = 0;
+  /// Every use of `folder`, of a folder inside it or of one above it, whatever links lead there.
+  virtual std::vector<FolderUse> uses_near(const std::string& folder) = 0;
+
+  /// Makes the changes in order, and durably. Requires the write lock of what they touch.
+  virtual void apply(std::span<const CatalogChange> changes) = 0;
+
+  /// Waits for a lock on at least these tables, which need not exist. An empty table name stands for its database.
+  /// A thread must not ask for a second lock while it holds one.
+  virtual std::unique_ptr<CatalogLock> lock(std::span<const TableName> tables, LockMode mode) = 0;
+  /// Where the records of unfinished commits are, for all who use this catalog. Empty if it dies with the process.
+  [[nodiscard]] virtual std::string commit_folder() const = 0;
+};
+
+}  // namespace trotter

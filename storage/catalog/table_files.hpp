@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "runtime/environment.hpp"
+#include "storage/catalog/catalog.hpp"
+#include "storage/fs/files.hpp"
+
+namespace trotter {
+
+struct PartitionFiles {
+  /// For an unpartitioned table it has no values, and the table's storage.
+  Partition partition;
+  /// In name order, with those of subfolders, and without hidden ones. A missing folder has none.
+  std::vector<FoundFile> files;
+};
+
+/// Removes the partitions that a reader does not want. It must not use the warehouse.
+using PartitionChooser = std::function<void(std::vector<Partition>& partitions)>;
+
+/// A table's partitions and their files, all found under its lock, so that they are from before a write or after it.
+/// `filter` narrows the search by index, and `choose`, if given, then decides before any folder is listed.
+/// Throws Error if the table has been dropped.
+std::vector<PartitionFiles> list_table_files(const Table& table, const Environment& environment,
+                                             const PartitionFilter& filter = {}, const PartitionChooser& choose = {});
+
+/// The data files of one folder, as `PartitionFiles::files` has them. It takes no lock.
+std::vector<FoundFile> list_data_files(FileSystem& files, const std::string& folder);
+
+}  // namespace trotter

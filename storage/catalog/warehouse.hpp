@@ -1,0 +1,78 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/environment.hpp"
+#include "storage/catalog/catalog.hpp"
+#include "storage/fs/files.hpp"
+
+namespace trotter {
+
+/// One session's view of the tables: the shared catalog, which is opened on first use, and what only the session has.
+/// Names may be given in any case. Any thread may look things up; only the session's own thread changes it.
+class Warehouse {
+ public:
+  /// The session's environment, which must outlive this object. It touches no file.
+  explicit Warehouse(const Environment& environment);
+  Warehouse(const Warehouse&) = delete;
+  /// Deletes the rows of temporary tables.
+  ~Warehouse();
+
+  /// The shared catalog, with any commit that a dead process left rolled forward.
+  Catalog& catalog();
+  /// The one that holds this table: the session's own if the table is temporary.
+  Catalog& catalog_of(const Table& table);
+  Catalog& temporary_catalog();
+
+  [[nodiscard]] const std::string& current_database() const { return current_database_; }
+  /// Throws Error if there is no such database.
+  void use_database(std::string_view name);
+  /// Throws Error, with a suggestion, if there is no such database. Its location is never empty.
+  Database database(std::string_view name);
+
+  /// An empty `database` is the current one.
+  [[nodiscard]] TableName qualify(std::string_view database, std::string_view table) const;
+  /// The same for `table` or `database.table`.
+  [[nodiscard]] TableName qualify(std::string_view dotted) const;
+  /// A table or view. A temporary table hides a stored one.
+  std::optional<Table> find_table(const TableName& name);
+  /// The same, but throws Error, with a suggestion, if there is none.
+  Table table(const TableName& name);
+  /// Tables, views and temporary tables, in order.
+  std::vector<std::string> table_names(const std::string& database);
+
+  /// `hive.metastore.warehouse.dir`, or by default `warehouse` in TROTTER_HOME.
+  [[nodiscard]] std::string root_folder() const;
+  /// Where a table goes if it names no LOCATION.
+  std::string default_location(const TableName& name, bool temporary = false);
+
+  /// A temporary function, or a stored one of the current database, or `database.name`.
+  std::optional<StoredFunction> find_function(std::string_view name);
+
+  /// By their names, in lower case.
+  std::map<std::string, StoredMacro, std::less<>> macros;
+  std::map<std::string, StoredFunction, std::less<>> temporary_functions;
+
+  /// The session calls this before each statement: it forgets what the last one read.
+  void start_statement();
+  /// What this statement has read in a folder, so that its overwrite spares what others have added since.
+  void note_read(const std::string& folder, const std::vector<FoundFile>& files);
+  [[nodiscard]] std::optional<std::vector<FoundFile>> files_read(const std::string& folder) const;
+
+ private:
+  const Environment& environment_;
+  std::string current_database_ = "default";
+  mutable std::mutex mutex_;
+  std::unique_ptr<Catalog> catalog_;
+  std::unique_ptr<Catalog> temporary_catalog_;
+  std::string temporary_folder_;
+  std::map<std::string, std::vector<FoundFile>> files_read_;
+};
+
+}  // namespace trotter
