@@ -31,7 +31,7 @@ struct Decimal {
   int scale;
 };
 
-/// `dividend / divisor`, rounded. Requires a positive divisor.
+/// `dividend / divisor`, rounded. Requires that `divisor` is not zero.
 Wide divide_rounding(Wide dividend, Wide divisor);
 
 // Each of these gives the digits of its result at `scale`. Their arguments may have more than 38 digits.

@@ -28,7 +28,7 @@ int32_t day_of(Wide timestamp);
 
 /// `java.sql.Date.valueOf`: `2024-2-29` and no more. The 30th of February runs on into March.
 std::optional<int32_t> parse_date(std::string_view text);
-/// As a cast reads it, which ignores whatever follows the day and lets any field run on.
+/// As the date functions read it, which ignore whatever follows the day and let any field run on.
 std::optional<int32_t> parse_leading_date(std::string_view text);
 /// `java.sql.Timestamp.valueOf`: `2024-02-29 13:05:00.25`, with up to nine decimals.
 std::optional<Wide> parse_timestamp(std::string_view text);
@@ -40,7 +40,7 @@ std::optional<int32_t> parse_year_month(std::string_view text);
 std::optional<Wide> parse_day_time(std::string_view text);
 
 /// The room that these need. They may overwrite all of it, and return the end of the text.
-constexpr size_t max_time_text = 48;
+constexpr size_t max_time_text = 96;
 char* print_date(char* to, int32_t days);
 char* print_timestamp(char* to, Wide timestamp);
 char* print_year_month(char* to, int32_t months);
