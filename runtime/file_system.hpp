@@ -24,6 +24,8 @@ struct FileStatus {
   /// Together, these two tell one file from another, whatever their paths.
   uint64_t device = 0;
   uint64_t inode = 0;
+  /// When anything about it last changed, in nanoseconds since 1970. Unlike `modified`, no program can set it back.
+  int64_t changed = 0;
 
   [[nodiscard]] bool is_folder() const { return kind == FileKind::folder; }
   [[nodiscard]] bool same_file(const FileStatus& other) const { return device == other.device && inode == other.inode; }

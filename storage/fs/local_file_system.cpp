@@ -55,7 +55,8 @@ FileStatus to_status(const struct stat& found) {
           .owner = found.st_uid,
           .group = found.st_gid,
           .device = found.st_dev,
-          .inode = found.st_ino};
+          .inode = found.st_ino,
+          .changed = found.st_ctim.tv_sec * 1'000'000'000 + found.st_ctim.tv_nsec};
 }
 
 /// Gives -1 only if `O_EXCL` found the name taken.

@@ -40,7 +40,7 @@ FormatUse table_read(const TableRead& read);
 /// An output whose StoreTarget is empty. Its rows hold the table's data columns, in exactly their types, and then each
 /// dynamic partition column as a string: the value cast to STRING, not to the column's type.
 /// The sink cuts rows into buckets and keeps their order, so for SORTED BY the plan must sort them first.
-struct TableWrite {
+struct TableInsert {
   std::string database;
   std::string table;
   bool overwrite = false;
@@ -50,9 +50,9 @@ struct TableWrite {
   bool if_not_exists = false;
 };
 /// The storer checks the rules of `hive.exec.dynamic.partition` and its kin.
-FormatUse table_write(const TableWrite& write);
+FormatUse table_write(const TableInsert& write);
 
-/// CREATE TABLE AS SELECT: the table is added to the catalog when its rows commit. Rows are as for TableWrite, and
+/// CREATE TABLE AS SELECT: the table is added to the catalog when its rows commit. Rows are as for TableInsert, and
 /// every partition column is dynamic.
 FormatUse table_create(const Table& table);
 
