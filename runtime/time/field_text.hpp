@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "runtime/time/civil.hpp"
+#include "runtime/time/maybe_number.hpp"
 
 // The pieces that ISO text, patterns and periods are all made of.
 
@@ -38,28 +39,37 @@ class FieldReader {
   }
 
   /// From one digit up to `most`, which is at most 18.
-  std::optional<int64_t> number(int most) {
+  MaybeNumber number(int most) {
     if (!at_digit()) {
       return std::nullopt;
     }
+    const char* last = at_ + std::min<ptrdiff_t>(most, end_ - at_);
     int64_t value = 0;
-    for (; most > 0 && at_digit(); --most) {
-      value = value * 10 + (*at_++ - '0');
+    for (; at_ < last && static_cast<unsigned>(*at_ - '0') < 10; ++at_) {
+      value = value * 10 + (*at_ - '0');
     }
     return value;
   }
 
   /// As `number`, after an optional sign, which it consumes in any event.
-  std::optional<int64_t> signed_number(int most) {
+  MaybeNumber signed_number(int most) {
     const bool negative = !skip('+') && skip('-');
     const auto value = number(most);
     return value && negative ? -*value : value;
   }
 
   /// The digits after a decimal point, as that fraction of `unit` milliseconds.
-  std::optional<int64_t> fraction(int most, int64_t unit) {
+  MaybeNumber fraction(int most, int64_t unit) {
     if (!at_digit()) {
       return std::nullopt;
+    }
+    // A fraction of a second needs no division, and only its first three digits count.
+    if (unit == millis_per_second) {
+      const char* start = at_;
+      const int64_t digits = *number(std::min(most, 3));
+      const int64_t millis = digits * (at_ - start == 3 ? 1 : at_ - start == 2 ? 10 : 100);
+      number(most - 3);
+      return millis;
     }
     int64_t tenths = 0;
     for (; most > 0 && at_digit(); --most, unit /= 10) {
@@ -69,7 +79,7 @@ class FieldReader {
   }
 
   /// `Z`, `+05`, `-0800` or `+05:30`, perhaps with seconds, in milliseconds. It may consume text and give nothing.
-  std::optional<int64_t> offset() {
+  MaybeNumber offset() {
     if (skip('Z')) {
       return 0;
     }
@@ -85,7 +95,7 @@ class FieldReader {
         break;
       }
       const auto count = two_digits(59);
-      if (!count) {
+      if (!count || (unit == millis_per_second && at_digit())) {
         return std::nullopt;
       }
       millis += *count * unit;
@@ -96,7 +106,7 @@ class FieldReader {
  private:
   static constexpr char fold(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
 
-  std::optional<int64_t> two_digits(int64_t greatest) {
+  MaybeNumber two_digits(int64_t greatest) {
     const char* start = at_;
     const auto value = number(2);
     return at_ - start == 2 && *value <= greatest ? value : std::nullopt;

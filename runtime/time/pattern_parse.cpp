@@ -21,7 +21,7 @@ class Fields {
   explicit Fields(Zone assumed) : zone{assumed} {}
 
   /// Whether there was a value to set.
-  bool set(Part part, std::optional<int64_t> value) {
+  bool set(Part part, MaybeNumber value) {
     if (!value || std::abs(*value) > INT32_MAX) {
       return false;
     }
@@ -36,7 +36,7 @@ class Fields {
   }
 
   Zone zone;
-  std::optional<int64_t> offset;
+  MaybeNumber offset;
 
  private:
   std::array<int, std::to_underlying(Part::zone)> values_;
@@ -44,7 +44,7 @@ class Fields {
 };
 
 /// The full name or its first three letters.
-std::optional<int64_t> read_name(FieldReader& reader, Part part) {
+MaybeNumber read_name(FieldReader& reader, Part part) {
   if (part == Part::era && reader.skip("BCE")) {
     return 0;
   }
@@ -56,14 +56,14 @@ std::optional<int64_t> read_name(FieldReader& reader, Part part) {
     const std::string_view start = names[i].substr(0, 3);
     if (reader.skip(start)) {
       reader.skip(names[i].substr(start.size()));
-      return first + i;
+      return first + static_cast<int64_t>(i);
     }
   }
   return std::nullopt;
 }
 
 /// Any other count of digits, or a sign, gives the whole year.
-std::optional<int64_t> read_two_digit_year(FieldReader& reader, const Element& element, int earliest_year) {
+MaybeNumber read_two_digit_year(FieldReader& reader, const Element& element, int earliest_year) {
   const FieldReader start = reader;
   const auto year = reader.signed_number(element.most_digits);
   if (year && start.at_digit() && reader.since(start) == 2) {
@@ -73,12 +73,12 @@ std::optional<int64_t> read_two_digit_year(FieldReader& reader, const Element& e
 }
 
 /// The longest identifier that the text starts with.
-bool read_zone_id(FieldReader& reader, Fields& fields) {
+[[gnu::noinline]] bool read_zone_id(FieldReader& reader, Fields& fields) {
   constexpr size_t longest_id = 32;
   for (std::string_view id = reader.rest().substr(0, longest_id); !id.empty(); id.remove_suffix(1)) {
     if (const auto zone = find_zone(id)) {
       fields.zone = *zone;
-      fields.offset.reset();
+      fields.offset = std::nullopt;
       reader.advance(id.size());
       return true;
     }
@@ -86,18 +86,18 @@ bool read_zone_id(FieldReader& reader, Fields& fields) {
   return false;
 }
 
-bool read_joda_zone_name(FieldReader& reader, Fields& fields) {
+[[gnu::noinline]] bool read_joda_zone_name(FieldReader& reader, Fields& fields) {
   for (const ZoneName& name : zone_names) {
     if (!name.id.empty() && reader.skip(name.abbreviation)) {
       fields.zone = require_zone(name.id);
-      fields.offset.reset();
+      fields.offset = std::nullopt;
       return true;
     }
   }
   return false;
 }
 
-std::optional<int64_t> read_java_zone(FieldReader& reader) {
+[[gnu::noinline]] MaybeNumber read_java_zone(FieldReader& reader) {
   for (const ZoneName& name : zone_names) {
     if (reader.skip(name.full_name) || reader.skip(name.abbreviation)) {
       const bool shifted = name.hours == 0 && (reader.rest().starts_with('+') || reader.rest().starts_with('-'));
@@ -107,7 +107,7 @@ std::optional<int64_t> read_java_zone(FieldReader& reader) {
   return reader.offset();
 }
 
-[[gnu::noinline]] bool read_zone(FieldReader& reader, Form form, Syntax syntax, Fields& fields) {
+bool read_zone(FieldReader& reader, Form form, Syntax syntax, Fields& fields) {
   if (form == Form::zone_id) {
     return read_zone_id(reader, fields);
   }
@@ -116,15 +116,15 @@ std::optional<int64_t> read_java_zone(FieldReader& reader) {
   }
   const bool has_sign = reader.rest().starts_with('+') || reader.rest().starts_with('-');
   fields.offset = syntax == Syntax::java && !has_sign ? read_java_zone(reader) : reader.offset();
-  return fields.offset.has_value();
+  return static_cast<bool>(fields.offset);
 }
 
 /// Moves a day so that one of its parts has `value`, keeping the lesser parts where it can. With `to_start`, it
 /// moves to the first day that has the value instead.
-std::optional<int64_t> with_part(int64_t days, Part part, int value, bool to_start) {
+MaybeNumber with_part(int64_t days, Part part, int value, bool to_start) {
   CivilDate date = civil_from_days(days);
   const auto within = [value](int least, int most, int64_t result) {
-    return value >= least && value <= most ? std::optional{result} : std::nullopt;
+    return value >= least && value <= most ? MaybeNumber{result} : std::nullopt;
   };
   if (std::abs(value) > (part == Part::century ? max_year / 100 - 1 : max_year)) {
     return std::nullopt;
@@ -166,12 +166,12 @@ std::optional<int64_t> with_part(int64_t days, Part part, int value, bool to_sta
 constexpr uint32_t date_parts = bit(Part::halfday) - 1;
 
 /// Sets each part in turn from the greatest, and then again, because a week or weekday may have left the year.
-[[gnu::noinline]] std::optional<int64_t> any_joda_date(Fields fields) {
+[[gnu::noinline]] MaybeNumber any_joda_date(Fields fields) {
   const bool has_time = fields.present() & ~date_parts;
   if ((fields.present() & date_parts) != 0 && (fields.present() & (bit(Part::month) - 1)) == 0) {
     fields.set(Part::year, 2000);
   }
-  std::optional<int64_t> days = 0;
+  MaybeNumber days = 0;
   for (const bool first_pass : {true, false}) {
     for (uint32_t left = fields.present() & date_parts; left != 0 && days; left &= left - 1) {
       const auto part = static_cast<Part>(std::countr_zero(left));
@@ -182,12 +182,12 @@ constexpr uint32_t date_parts = bit(Part::halfday) - 1;
   return days;
 }
 
-std::optional<int64_t> joda_date(const Fields& fields) {
+MaybeNumber joda_date(const Fields& fields) {
   if ((fields.present() & date_parts & ~(bit(Part::month) | bit(Part::day))) != bit(Part::year)) {
     return any_joda_date(fields);
   }
   const CivilDate date{fields.get(Part::year), fields.get(Part::month, 1), fields.get(Part::day, 1)};
-  return is_valid(date) && std::abs(date.year) <= max_year ? std::optional{days_from_civil(date)} : std::nullopt;
+  return is_valid(date) && std::abs(date.year) <= max_year ? MaybeNumber{days_from_civil(date)} : std::nullopt;
 }
 
 int64_t time_of_day(int64_t hour, const Fields& fields) {
@@ -195,7 +195,7 @@ int64_t time_of_day(int64_t hour, const Fields& fields) {
          fields.get(Part::second) * millis_per_second + fields.get(Part::millisecond);
 }
 
-std::optional<int64_t> joda_local_millis(const Fields& fields) {
+MaybeNumber joda_local_millis(const Fields& fields) {
   const auto days = joda_date(fields);
   bool valid = days && fields.get(Part::hour) < 24 && fields.get(Part::minute) < 60 && fields.get(Part::second) < 60;
   int hour = fields.get(Part::hour, fields.get(Part::halfday) * 12);
@@ -206,10 +206,10 @@ std::optional<int64_t> joda_local_millis(const Fields& fields) {
     valid &= clock >= 1 && clock <= 24 && in_halfday < 12 && halfday_clock >= 1 && halfday_clock <= 12;
     hour = clock % 24 / 12 * 12 + halfday_clock % 12;
   }
-  return valid ? std::optional{*days * millis_per_day + time_of_day(hour, fields)} : std::nullopt;
+  return valid ? MaybeNumber{*days * millis_per_day + time_of_day(hour, fields)} : std::nullopt;
 }
 
-std::optional<int64_t> java_local_millis(const Fields& fields) {
+[[gnu::noinline]] MaybeNumber java_local_millis(const Fields& fields) {
   const int year_of_era = fields.get(Part::us_week_year, fields.get(Part::year_of_era, 1970));
   const int64_t year = fields.get(Part::era, 1) == 1 ? year_of_era : 1 - int64_t{year_of_era};
   const bool by_week = fields.has(Part::us_week_year) || (fields.has(Part::us_week) && !fields.has(Part::day));
@@ -251,7 +251,7 @@ std::optional<DatePattern::Parsed> resolve(const Fields& fields, Syntax syntax) 
 
 }  // namespace
 
-std::optional<DatePattern::Parsed> DatePattern::parse(std::string_view text, Zone zone) const {
+[[gnu::flatten]] std::optional<DatePattern::Parsed> DatePattern::parse(std::string_view text, Zone zone) const {
   FieldReader reader{text};
   Fields fields{zone};
   for (const Element& element : elements_) {

@@ -53,7 +53,8 @@ char* write_text(char* out, std::string_view text) {
   return out + text.copy(out, text.size());
 }
 
-char* write_zone_name(char* out, const Element& element, DateTime time, int64_t offset, Syntax syntax) {
+[[gnu::noinline]] char* write_zone_name(char* out, const Element& element, DateTime time, int64_t offset,
+                                        Syntax syntax) {
   const bool java = syntax == Syntax::java;
   const std::string abbreviation = java && time.zone() == utc_zone ? "GMT" : zone_abbreviation(time);
   if (abbreviation.starts_with('+') || abbreviation.starts_with('-')) {
@@ -79,7 +80,7 @@ char* write_iso_offset(char* out, int64_t offset, int width) {
 
 }  // namespace
 
-char* DatePattern::write(char* out, DateTime time) const {
+[[gnu::flatten]] char* DatePattern::write(char* out, DateTime time) const {
   const int64_t offset = zone_offset(time.zone(), time.millis());
   const CivilTime civil = civil_time(time.millis() + offset);
   for (const Element& element : elements_) {

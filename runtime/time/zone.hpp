@@ -7,6 +7,7 @@
 
 #include "runtime/datetime.hpp"
 #include "runtime/time/civil.hpp"
+#include "runtime/time/maybe_number.hpp"
 
 // Any thread may call these. The time zone database is loaded when a named zone other than UTC is first asked for.
 
@@ -68,7 +69,7 @@ inline int64_t lenient_instant(Zone zone, int64_t local) {
 }
 
 /// As `lenient_instant`, but nothing if the clocks skip that time.
-inline std::optional<int64_t> exact_instant(Zone zone, int64_t local) {
+inline MaybeNumber exact_instant(Zone zone, int64_t local) {
   const int64_t millis = lenient_instant(zone, local);
   if (zone >= first_named_zone && millis + zone_offset(zone, millis) != local) {
     return std::nullopt;
