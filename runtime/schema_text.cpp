@@ -51,10 +51,7 @@ std::string suggest_type(std::string_view word) {
 }
 
 std::string invent_name(Type type, std::span<const SchemaReader::Entry> earlier) {
-  const std::string_view stem = type.is_tuple()      ? "tuple_"
-                                : type == Kind::list ? "bag_"
-                                : type == Kind::map  ? "map_"
-                                                     : "val_";
+  const std::string_view stem = invented_name_stem(type);
   const auto has_invented_name = [&](const SchemaReader::Entry& entry) {
     return entry.field.name.starts_with(stem) && !entry.written.starts_with(entry.field.name);
   };
@@ -83,6 +80,10 @@ Result read_whole(std::string_view text, Result (SchemaReader::*read)()) {
 }
 
 }  // namespace
+
+std::string_view invented_name_stem(Type type) {
+  return type.is_tuple() ? "tuple_" : type == Kind::list ? "bag_" : type == Kind::map ? "map_" : "val_";
+}
 
 std::vector<Field> parse_schema(std::string_view text) {
   return fields_of(read_whole(text, &SchemaReader::read_fields));

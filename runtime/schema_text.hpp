@@ -19,6 +19,9 @@ std::vector<Field> parse_schema(std::string_view text);
 /// `int` or `map[chararray]`. The fields of `tuple(int, long)` get no names. Throws Error.
 Type parse_type(std::string_view text);
 
+/// `val_`, `tuple_`, `bag_` or `map_`.
+std::string_view invented_name_stem(Type type);
+
 /// Reads a schema or type at the start of a longer text, and skips Pig Latin's comments. When a call throws Error,
 /// `offset` is at the fault.
 class SchemaReader {

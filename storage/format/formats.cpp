@@ -1,14 +1,22 @@
 #include <algorithm>
 
+#include "storage/format/binary/bin_storage.hpp"
+#include "storage/format/csv/csv.hpp"
 #include "storage/format/format.hpp"
+#include "storage/format/json/json.hpp"
 #include "storage/format/pig_storage/pig_storage.hpp"
+#include "storage/format/piggybank/piggybank.hpp"
 
 namespace trotter {
 
 const std::vector<FormatEntry>& formats() {
   static const std::vector<FormatEntry> entries{
-      pig_storage_format(),
-      text_loader_format(),
+      pig_storage_format(),        text_loader_format(),         json_loader_format(),
+      json_storage_format(),       bin_storage_format(),         pig_dump_format(),
+      csv_excel_storage_format(),  csv_loader_format(),          multi_storage_format(),
+      indexed_storage_format(),    pig_storage_schema_format(),  fixed_width_loader_format(),
+      fixed_width_storer_format(), xml_loader_format(),          regex_loader_format(),
+      common_log_loader_format(),  combined_log_loader_format(), elephant_bird_json_format(),
   };
   return entries;
 }

@@ -23,7 +23,7 @@ class DumpSink final : public OrderedSink {
 }  // namespace
 
 std::unique_ptr<Sink> make_dump_sink(bool has_schema, bool with_tabs) {
-  const RowSyntax syntax = with_tabs ? RowSyntax{} : RowSyntax{.delimiter = ',', .opening = "(", .closing = ")\n"};
+  const RowSyntax syntax = with_tabs ? RowSyntax{} : tuple_syntax;
   return std::make_unique<DumpSink>([has_schema, syntax](const Batch& batch, ByteBuffer& out, Arena& scratch) {
     print_delimited(batch, has_schema, syntax, out, scratch);
   });

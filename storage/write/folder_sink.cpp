@@ -54,7 +54,7 @@ class FolderSink final : public OrderedSink {
       }
       const std::string name = fmt::format("part-{}-{:05}{}", target_.shuffled ? 'r' : 'm', started_,
                                            format_.codec ? format_.codec->extension : "");
-      file_.emplace(folder_.create(name), format_.codec);
+      file_.emplace(format_.create_part ? format_.create_part(folder_, name) : folder_.create(name), format_.codec);
       has_rows_ = false;
     }
   }

@@ -24,6 +24,8 @@ struct FolderFormat {
   /// Null for none. For text, it is `output_codec`.
   const Codec* codec = nullptr;
   IfExists if_exists = IfExists::fail;
+  /// Makes a part file, if that takes more than `StagedFolder::create`. Without a codec, it is given whole rows.
+  std::function<std::unique_ptr<WritableFile>(StagedFolder& folder, const std::string& name)> create_part;
 };
 
 /// A sink that writes Hadoop's part files into a staged folder. There is always at least one.

@@ -150,6 +150,10 @@ std::unique_ptr<WritableFile> StagedFolder::create(std::string_view name) {
   return create_file(*environment_.files, path);
 }
 
+std::unique_ptr<WritableFile> StagedFolder::extend(std::string_view name) {
+  return environment_.files->extend(join_path(output_.path(), name));
+}
+
 void StagedFolder::publish() {
   // Nobody sees the marker before the rename, so it can share the data's journal commit.
   create("_SUCCESS")->close();

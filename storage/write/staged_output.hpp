@@ -50,6 +50,8 @@ class StagedFolder {
 
   /// A new file. `name` may lead through subfolders, which are made, but not out of the folder. Any thread may call it.
   [[nodiscard]] std::unique_ptr<WritableFile> create(std::string_view name);
+  /// Opens a file that `create` made, to add to its end.
+  [[nodiscard]] std::unique_ptr<WritableFile> extend(std::string_view name);
 
   /// Adds `_SUCCESS`, and publishes the folder. Requires that its files are closed.
   void publish();

@@ -14,6 +14,9 @@ struct RowSyntax {
   std::string_view closing = "\n";
 };
 
+/// Rows as DUMP prints them.
+constexpr RowSyntax tuple_syntax{.delimiter = ',', .opening = "(", .closing = ")\n"};
+
 /// Appends each row as Pig's text. Without a schema, the only column is the whole row, as an open tuple.
 void print_delimited(const Batch& batch, bool has_schema, const RowSyntax& syntax, ByteBuffer& out, Arena& scratch);
 

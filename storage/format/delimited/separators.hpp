@@ -17,4 +17,23 @@ struct Separators {
 /// room for 64 more offsets than the text has bytes.
 Separators find_separators(std::string_view text, char delimiter, uint32_t* offsets);
 
+/// What a scan learns about double quotes.
+struct Quoting {
+  /// Whether a quote stays open past the end of a line.
+  bool spans_lines;
+  /// Gets a bit for each byte of the text, and one past it. A field has one set, within it or at its end, unless it has
+  /// no quotes or just one at each end with no line break between. It needs `text.size() / 64 + 2` words.
+  uint64_t* irregular;
+  bool any_quote = false;
+  bool any_irregular = false;
+  /// Whether any line ended within quotes, and whether the text did.
+  bool any_open_line = false;
+  bool ends_open = false;
+};
+
+/// The same for the separators that are outside quotes.
+Separators find_separators(std::string_view text, char delimiter, uint32_t* offsets, Quoting& quoting);
+
+size_t count_quotes(std::string_view text);
+
 }  // namespace trotter

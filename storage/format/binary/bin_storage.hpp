@@ -1,0 +1,9 @@
+#pragma once
+
+#include "storage/format/format.hpp"
+
+namespace trotter {
+
+FormatEntry bin_storage_format();
+
+}  // namespace trotter

@@ -1,0 +1,146 @@
+#include <simdjson.h>
+
+#include "runtime/dynamic.hpp"
+#include "runtime/error.hpp"
+#include "runtime/text/number_text.hpp"
+#include "runtime/text/utf8.hpp"
+#include "storage/format/json/json.hpp"
+#include "storage/format/rows/parts.hpp"
+#include "storage/format/rows/reading.hpp"
+#include "storage/fs/path_text.hpp"
+#include "udf/core/map_keys.hpp"
+
+namespace trotter {
+namespace {
+
+namespace dom = simdjson::dom;
+
+constexpr std::string_view usage = "JsonLoader([options])";
+
+struct Options {
+  bool nested = false;
+  bool includes_line = false;
+  Warning bad_line;
+};
+
+Options parse_options(const std::vector<std::string>& arguments, const Settings& settings) {
+  expect_options(arguments, 0, 1, usage);
+  Options options{.nested = settings.flag("elephantbird.jsonloader.nestedLoad", false),
+                  .includes_line = settings.flag("elephantbird.jsonloader.includeString", false)};
+  for (const std::string_view word : split_words(arguments.empty() ? "" : std::string_view{arguments[0]}, ' ')) {
+    if (!word.starts_with('-')) {
+      continue;
+    }
+    // These options take no value, so `-nestedLoad=true` is `-nestedLoad`.
+    const std::string_view name = word.substr(0, word.find('=')).substr(word.starts_with("--") ? 2 : 1);
+    if (name != "nestedLoad" && name != "includeString") {
+      throw Error{{.message = fmt::format("elephant-bird's JsonLoader has no option {} in trotter", quote(word)),
+                   .hint = "its options are -nestedLoad and -includeString"}};
+    }
+    (name == "nestedLoad" ? options.nested : options.includes_line) = true;
+  }
+  return options;
+}
+
+void append_string(std::string_view text, ByteBuffer& out) {
+  out.append_raw(Kind::string);
+  out.append(text);
+}
+
+template <class T>
+void append_number(T value, ByteBuffer& out) {
+  out.append_raw(Kind::string);
+  out.commit(print_number(out.reserve(max_number_text), value));
+}
+
+/// As a dynamic value. All that does not nest is a chararray.
+void append_value(dom::element value, bool nested, ByteBuffer& out) {
+  const dom::element_type type = value.type();
+  if (type == dom::element_type::STRING) {
+    append_string(value.get_string().value_unsafe(), out);
+  } else if (type == dom::element_type::INT64) {
+    append_number(value.get_int64().value_unsafe(), out);
+  } else if (type == dom::element_type::DOUBLE) {
+    append_number(value.get_double().value_unsafe(), out);
+  } else if (type == dom::element_type::BOOL) {
+    append_string(value.get_bool().value_unsafe() ? "true" : "false", out);
+  } else if (type == dom::element_type::OBJECT && nested) {
+    out.append_raw(Kind::map);
+    for (const dom::key_value_pair entry : dom::object{value}) {
+      append_member(out, [&] { append_string(entry.key, out); });
+      append_member(out, [&] { append_value(entry.value, nested, out); });
+    }
+  } else if (type == dom::element_type::ARRAY && nested) {
+    out.append_raw(Kind::list);
+    for (const dom::element element : dom::array{value}) {
+      append_member(out, [&] {
+        out.append_raw(Kind::open_tuple);
+        append_member(out, [&] { append_value(element, nested, out); });
+      });
+    }
+  } else if (type != dom::element_type::NULL_VALUE) {
+    append_string(simdjson::minify(value), out);
+  }
+}
+
+class MapParser final : public LineBatchParser {
+ public:
+  MapParser(std::vector<ScanField> fields, Worker& worker, Options options)
+      : LineBatchParser{std::move(fields), worker}, options_{std::move(options)}, value_{worker.execution.memory} {}
+
+ private:
+  Batch decode(const Vector& lines, const LineChunk& chunk, Arena& arena) override {
+    VectorBuilder maps{Type::map(Kind::dynamic), arena, lines.size};
+    VectorBuilder kept_lines{Kind::string, arena, lines.size};
+    for (size_t row = 0; row < lines.size; ++row) {
+      const std::string_view line = lines.ascii ? lines.text(row) : utf8::repair(lines.text(row), arena);
+      if (dom::object object; !parser_.parse(line.data(), line.size(), false).get(object)) {
+        add_map(object, maps);
+        kept_lines.append(line);
+      } else if (!line.empty()) {
+        options_.bad_line.once([&] {
+          return fmt::format("{}: the line is not one JSON object. Such lines are skipped",
+                             chunk.place(lines.text(row).data()));
+        });
+      }
+    }
+    const auto column = [&](size_t position) {
+      return position == 0 ? drop_repeated_keys(maps.finish(), arena) : kept_lines.finish();
+    };
+    return pick_columns(fields_, maps.size(), 1 + options_.includes_line, column, arena);
+  }
+
+  void add_map(dom::object object, VectorBuilder& maps) {
+    VectorBuilder& entries = maps.child();
+    for (const dom::key_value_pair entry : object) {
+      value_.clear();
+      append_value(entry.value, options_.nested, value_);
+      entries.child(0).append_copy(entry.key);
+      value_.empty() ? entries.child(1).append_null() : entries.child(1).append_copy(value_.view());
+      entries.end_row();
+    }
+    maps.end_row();
+  }
+
+  Options options_;
+  dom::parser parser_;
+  ByteBuffer value_;
+};
+
+}  // namespace
+
+FormatEntry elephant_bird_json_format() {
+  return {.names = {"com.twitter.elephantbird.pig.load.JsonLoader"},
+          .usage = usage,
+          .summary =
+              "One JSON object a line, as a map whose values are chararrays. Other lines are skipped. With "
+              "`-nestedLoad`, objects within it are maps and arrays are bags; without, they stay JSON text. "
+              "`-includeString` adds the line as a second field.",
+          .make_loader = [](const auto& options, const auto& /*locations*/, const Environment& environment) {
+            return make_file_loader({.field_types = {Type::map(Kind::dynamic)},
+                                     .untyped_field = Kind::dynamic,
+                                     .make_parser = parsers<MapParser>(parse_options(options, environment.settings))});
+          }};
+}
+
+}  // namespace trotter

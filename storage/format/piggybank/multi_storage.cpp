@@ -1,0 +1,199 @@
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/text/utf8.hpp"
+#include "storage/format/pig_storage/pig_storage.hpp"
+#include "storage/format/piggybank/keyed_lines.hpp"
+#include "storage/format/piggybank/piggybank.hpp"
+#include "storage/format/rows/text_rows.hpp"
+
+namespace trotter {
+namespace {
+
+constexpr std::string_view usage = "MultiStorage(folder, fields [, compression [, delimiter [, remove_keys]]])";
+
+struct Options {
+  KeyFields key;
+  const Codec* codec;
+  char delimiter;
+  bool removes_keys;
+};
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  expect_options(arguments, 2, 5, usage);
+  constexpr std::string_view extensions[] = {"", ".gz", ".bz2", ".bz2", ".zst", ".snappy", ".lz4", ".deflate", ""};
+  const size_t compression =
+      choose_option(arguments, 2, {"none", "gz", "bz2", "bz", "zstd", "snappy", "lz4", "deflate", ""});
+  return {.key = KeyFields{arguments[1]},
+          .codec = codec_for_path(fmt::format("/part{}", extensions[compression])),
+          .delimiter = arguments.size() > 3 ? parse_delimiter(arguments[3]) : '\t',
+          .removes_keys = choose_option(arguments, 4, {"false", "true"}) == 1};
+}
+
+/// Appends a value as one name, which cannot be `..`, empty, or among those that readers skip.
+void append_folder_name(std::string_view value, ByteBuffer& out) {
+  if (value.empty()) {
+    out.append("%empty");
+  }
+  for (const char& byte : value) {
+    if (byte == '\0' || (&byte == value.data() && (byte == '.' || byte == '_'))) {
+      out.append(byte == '\0' ? "%00" : byte == '.' ? "%2E" : "%5F");
+    } else {
+      out.append(byte == '/' ? '-' : byte);
+    }
+  }
+}
+
+/// `name` and then `ending`. Where file systems would refuse so long a name, a hash stands for the end of it.
+std::string fit_name(std::string_view name, std::string_view ending) {
+  constexpr size_t most_bytes = 255;
+  if (name.size() + ending.size() <= most_bytes) {
+    return fmt::format("{}{}", name, ending);
+  }
+  size_t kept = most_bytes - ending.size() - 17;
+  while (kept > 1 && utf8::is_continuation(name[kept])) {
+    --kept;
+  }
+  return fmt::format("{}-{:016x}{}", name.substr(0, kept), XXH64(name.data(), name.size(), 0), ending);
+}
+
+/// Piggybank's path for the folder names `a/b`: `a.gz/b.gz/a-b-0,000.gz`.
+std::string file_path(std::string folders, std::string_view extension) {
+  std::string path;
+  for (const std::string_view folder : split_words(folders, '/')) {
+    path += fit_name(folder, extension) + '/';
+  }
+  std::ranges::replace(folders, '/', '-');
+  return path + fit_name(folders, fmt::format("-0,000{}", extension));
+}
+
+void print_keyed_lines(const Options& options, bool has_schema, const Batch& batch, ByteBuffer& out, Arena& arena) {
+  const TextRows rows{batch, has_schema, arena};
+  const std::vector<size_t>& key = options.key.positions();
+  const auto keep = [&](size_t position) { return !options.removes_keys || !std::ranges::contains(key, position); };
+  for (size_t row = 0; row < batch.rows; ++row) {
+    options.key.check_width(rows.width(row));
+    append_member(out, [&] {
+      for (const size_t position : key) {
+        append_folder_name(rows.field(row, position).value_or("null"), out);
+        out.append('/');
+      }
+      out.truncate(out.size() - 1);
+    });
+    append_member(out, [&] { rows.append_line(row, options.delimiter, keep, out); });
+  }
+}
+
+/// Gathers each key's lines in memory, and has a file open only while it adds some of them to it.
+class MultiSink final : public OrderedSink {
+ public:
+  MultiSink(const Options& options, const StoreRequest& request, const Codec* codec, const Environment& environment)
+      : OrderedSink{std::bind_front(print_keyed_lines, options, request.schema.has_value())},
+        folder_{request.target.folder, IfExists::fail, environment},
+        extension_{codec ? codec->extension : ""},
+        compressor_{codec ? codec->make_compressor() : nullptr} {}
+
+  void finish(Execution& execution) override {
+    for (Files::value_type& file : files_) {
+      execution.check();
+      flush(file);
+    }
+    folder_.publish();
+  }
+
+ private:
+  static constexpr size_t most_file_bytes = 1 << 20;
+  static constexpr size_t most_gathered_bytes = 32 << 20;
+
+  struct File {
+    std::string gathered;
+    bool exists = false;
+  };
+  using Files = std::unordered_map<std::string, File>;
+
+  void deliver(const Piece& piece) override {
+    for (std::string_view rest = piece.plain.view(); !rest.empty();) {
+      key_ = take_member(rest);
+      const std::string_view line = take_member(rest);
+      Files::value_type& file = *files_.try_emplace(key_).first;
+      file.second.gathered += line;
+      gathered_bytes_ += line.size();
+      if (file.second.gathered.size() >= most_file_bytes) {
+        flush(file);
+      }
+    }
+    if (gathered_bytes_ >= most_gathered_bytes) {
+      std::ranges::for_each(files_, [&](Files::value_type& file) { flush(file); });
+    }
+  }
+
+  void flush(Files::value_type& entry) {
+    File& file = entry.second;
+    if (file.gathered.empty()) {
+      return;
+    }
+    const std::string lines = std::exchange(file.gathered, {});
+    gathered_bytes_ -= lines.size();
+    if (compressor_) {
+      member_.clear();
+      compressor_->compress(lines, member_);
+    }
+    const std::string path = file_path(entry.first, extension_);
+    const auto output = std::exchange(file.exists, true) ? folder_.extend(path) : folder_.create(path);
+    output->append(compressor_ ? member_.view() : lines);
+    output->close();
+  }
+
+  StagedFolder folder_;
+  std::string_view extension_;
+  std::unique_ptr<Compressor> compressor_;
+  Files files_;
+  size_t gathered_bytes_ = 0;
+  std::string key_;
+  ByteBuffer member_;
+};
+
+class MultiStorer final : public Storer {
+ public:
+  MultiStorer(Options options, const Environment& environment)
+      : options_{std::move(options)}, environment_{environment} {}
+
+  void check(const StoreRequest& request) const override {
+    if (request.schema) {
+      options_.key.check_width(request.schema->size());
+    }
+    codec();
+    check_output(request.target.folder, IfExists::fail, environment_);
+  }
+
+  [[nodiscard]] std::unique_ptr<Sink> store(StoreRequest request, Execution& /*execution*/) const override {
+    return std::make_unique<MultiSink>(options_, request, codec(), environment_);
+  }
+
+ private:
+  /// The settings count, but the folder's extension does not.
+  const Codec* codec() const { return options_.codec ? options_.codec : output_codec("/", environment_.settings); }
+
+  Options options_;
+  const Environment& environment_;
+};
+
+}  // namespace
+
+FormatEntry multi_storage_format() {
+  return {.names = {"org.apache.pig.piggybank.storage.MultiStorage"},
+          .usage = usage,
+          .summary =
+              "Delimited text in a subfolder for each value of the `fields`, such as `'0'` or `'2,0'`. It goes "
+              "where STORE says, whatever `folder` is. The compression is `none`, `gz`, `bz2`, `zstd`, `snappy`, "
+              "`lz4` or `deflate`. In a folder's name, `/` becomes `-`, a leading `.` or `_` becomes `%2E` or "
+              "`%5F`, a null is `null` and empty text is `%empty`.",
+          .make_storer = [](const auto& options, const Environment& environment) {
+            return std::make_unique<MultiStorer>(parse_options(options), environment);
+          }};
+}
+
+}  // namespace trotter
