@@ -8,6 +8,7 @@
 #include "operators/scalar_sink.hpp"
 #include "operators/sort.hpp"
 #include "operators/streaming.hpp"
+#include "storage/stream/stream.hpp"
 #include "udf/expr/rewrite.hpp"
 
 namespace trotter {
@@ -224,7 +225,7 @@ class Lowering {
   }
 
   Flow lower(const Stream& stream) {
-    const StreamEnds made = located(stream.span, [&] {
+    const StreamEnds& made = streams_[id_] = located(stream.span, [&] {
       return make_stream(stream.command, stream.rows.schema.has_value(), stream.fields, execution_);
     });
     return {{&add_source(made.source, {&add_sink(made.sink, stream.input, stream.rows.values, stream.span)})},
@@ -252,6 +253,13 @@ class Lowering {
               ->store({output.store, output.rows.schema}, execution_);
       }
     });
+    for (const auto& [id, ends] : streams_) {
+      const StreamCommand& command = plan_.get_if<Stream>(id)->command;
+      if (output.target == Output::Target::files && (command.outputs.size() > 1 || !command.log_folder.empty()) &&
+          std::ranges::contains(Graph{plan_, {id_}}.order(), id)) {
+        sink = with_side_files(std::move(sink), output.store.folder, ends);
+      }
+    }
     Stage& stage = add_sink(std::move(sink), output.input, output.rows.values, output.span);
     stage.publishes = output.target == Output::Target::files;
     return {{&stage}};
@@ -265,6 +273,7 @@ class Lowering {
   Scalars& scalars_;
   Execution& execution_;
   std::map<NodeId, Flow> flows_;
+  std::map<NodeId, StreamEnds> streams_;
   /// The node being lowered.
   NodeId id_{};
 };

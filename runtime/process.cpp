@@ -45,7 +45,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 
 /// What posix_spawn does before it runs the program, and the child's ends of the pipes.
 struct Launch {
-  Launch() {
+  explicit Launch(bool own_group) {
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     // trotter ignores these, but a child in a shell pipeline relies on them.
@@ -54,7 +54,7 @@ struct Launch {
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | (own_group ? POSIX_SPAWN_SETPGROUP : 0));
   }
   ~Launch() {
     posix_spawn_file_actions_destroy(&actions);
@@ -92,9 +92,9 @@ struct Launch {
 
 }  // namespace
 
-Process::Process(const ProcessOptions& options) {
+Process::Process(const ProcessOptions& options) : own_group_{options.own_group} {
   const std::vector<std::string> environment = environment_with(options.environment);
-  Launch launch;
+  Launch launch{own_group_};
   if (!options.folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&launch.actions, options.folder.c_str());
   }
@@ -129,6 +129,11 @@ void Process::close_pipes() {
   }
 }
 
+bool Process::has_ended() const {
+  siginfo_t ending{};
+  return id_ == 0 || waitid(P_PID, id_, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 || ending.si_pid != 0;
+}
+
 int Process::wait() {
   if (id_ != 0 && waitpid(id_, &status_, 0) < 0) {
     fail("stopped waiting for a command: {}", std::strerror(errno));
@@ -139,7 +144,7 @@ int Process::wait() {
 
 void Process::kill() const {
   if (id_ != 0) {
-    ::kill(id_, SIGKILL);
+    ::kill(own_group_ ? -id_ : id_, SIGKILL);
   }
 }
 

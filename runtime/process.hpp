@@ -29,6 +29,8 @@ struct ProcessOptions {
   Redirect input;
   Redirect output;
   Redirect errors;
+  /// Whether it leads a process group: `kill` then reaches all that it started, and the terminal's signals do not.
+  bool own_group = false;
 };
 
 /// A child process. One that has not been waited for is killed when this object goes.
@@ -49,6 +51,8 @@ class Process {
   /// The child then sees the end of its input.
   void close_input();
 
+  /// Whether `wait` would return at once.
+  [[nodiscard]] bool has_ended() const;
   /// The exit status, or 128 plus the signal that ended it. Throws Error if a signal interrupts the wait.
   int wait();
   void kill() const;
@@ -58,6 +62,7 @@ class Process {
 
   /// 0 once it has been waited for.
   pid_t id_ = 0;
+  bool own_group_;
   int status_ = 0;
   std::array<int, 3> pipes_{-1, -1, -1};
 };

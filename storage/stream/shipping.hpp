@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "storage/format/format.hpp"
+
+namespace trotter {
+
+/// The files that a command finds in its folder: those shipped, those cached, and those of the working folder that
+/// its text names. Each is copied once and made executable, so that no command changes the user's own; cached files
+/// and whole folders, which may be large, are only linked to.
+class Shipment {
+ public:
+  /// Puts the copies in `store`, a new local folder. Throws Error if a shipped or cached file is missing.
+  Shipment(const StreamCommand& command, const std::string& store, const Environment& environment);
+
+  void link_into(const std::string& folder) const;
+
+ private:
+  /// The path that each name leads to.
+  std::map<std::string, std::string> targets_;
+};
+
+/// Copies a local file's bytes to a new file, whose missing parents are made.
+void copy_file(FileSystem& files, const std::string& from, const std::string& to);
+
+}  // namespace trotter
