@@ -107,15 +107,9 @@ Breaker make_buffer(SortShape shape) {
 
 void push_encoded(std::span<const Type> types, std::span<const char*> rows, std::span<const int64_t> numbers,
                   Worker& worker, Consumer& out) {
-  in_batches(rows.size(), worker, [&](size_t start, size_t count) {
-    const Batch values = decode_rows(types, rows.subspan(start, count), worker.scratch);
-    if (numbers.empty()) {
-      out.push(values);
-    } else {
-      const Vector number{.type = Kind::int64, .size = count, .data = &numbers[start]};
-      out.push(side_by_side(values, {{&number, 1}, count}, worker.scratch));
-    }
-  });
+  const Batch values = decode_rows(types, rows, worker.scratch);
+  const Vector number{.type = Kind::int64, .size = rows.size(), .data = numbers.data()};
+  out.push(numbers.empty() ? values : side_by_side(values, {{&number, 1}, rows.size()}, worker.scratch));
 }
 
 }  // namespace trotter

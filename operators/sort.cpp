@@ -1,6 +1,7 @@
 #include "operators/sort.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <list>
 #include <mutex>
 #include <numeric>
@@ -120,6 +121,35 @@ class SortWriter final : public Sink::Writer {
   std::optional<SortEntry> bar_;
 };
 
+/// Finds an entry's bucket by the first sixteen bytes of its key, and looks further only if they tie.
+class Splitters {
+ public:
+  explicit Splitters(std::span<const SortEntry> entries) : entries_{entries} {
+    std::ranges::transform(entries, std::back_inserter(heads_), head_of);
+    heads_.resize(std::bit_ceil(entries.size() + 1), ~Head{0});
+  }
+
+  [[nodiscard]] size_t bucket_of(const SortEntry& entry) const {
+    const Head head = head_of(entry);
+    size_t below = 0;
+    for (size_t step = heads_.size() / 2; step > 0; step /= 2) {
+      below += step & -static_cast<size_t>(heads_[below + step - 1] < head);
+    }
+    return heads_[below] != head ? below
+                                 : std::upper_bound(entries_.begin() + below, entries_.end(), entry) - entries_.begin();
+  }
+
+ private:
+  using Head = unsigned __int128;
+
+  static Head head_of(const SortEntry& entry) {
+    return Head{entry.prefix} << 64 | std::byteswap(load_head(entry.text()).high);
+  }
+
+  std::span<const SortEntry> entries_;
+  std::vector<Head> heads_;
+};
+
 class Sorter final : public Sink, public HeldRows {
  public:
   explicit Sorter(SortShape shape) : shape_{std::move(shape)} {}
@@ -180,20 +210,21 @@ class Sorter final : public Sink, public HeldRows {
     const size_t buckets = splitters.size() + 1;
     const size_t tasks = std::min(buckets, 4 * execution.threads);
     std::vector<std::vector<size_t>> next(tasks, std::vector<size_t>(buckets));
-    const auto for_each_entry = [&](auto visit) {
+    std::vector<std::vector<uint16_t>> buckets_of(pieces.size());
+    const auto for_each_piece = [&](auto visit) {
       for_each_index(execution, tasks, [&](size_t task) {
         for (size_t piece = task; piece < pieces.size(); piece += tasks) {
-          for (SortEntry& entry : pieces[piece]) {
-            __builtin_prefetch(std::min(&entry + 8, &pieces[piece].back())->key);
-            visit(entry, next[task]);
-          }
+          visit(pieces[piece], buckets_of[piece], next[task]);
         }
       });
     };
-    // The record's size is no longer needed, so `row` takes the bucket.
-    for_each_entry([&](SortEntry& entry, std::vector<size_t>& counts) {
-      entry.row = std::upper_bound(splitters.begin(), splitters.end(), entry) - splitters.begin();
-      ++counts[entry.row];
+    const Splitters finder{splitters};
+    for_each_piece([&](std::span<const SortEntry> entries, std::vector<uint16_t>& found, std::vector<size_t>& counts) {
+      found.resize(entries.size());
+      for (size_t i = 0; i < entries.size(); ++i) {
+        __builtin_prefetch(entries[std::min(i + 16, entries.size() - 1)].key + 8);
+        ++counts[found[i] = finder.bucket_of(entries[i])];
+      }
     });
     starts_ = {0};
     for (size_t bucket = 0; bucket < buckets; ++bucket) {
@@ -204,8 +235,12 @@ class Sorter final : public Sink, public HeldRows {
       starts_.push_back(start);
     }
     entries_ = Block{execution.memory, rows * sizeof(SortEntry)};
-    for_each_entry([all = reinterpret_cast<SortEntry*>(entries_.data())](
-                       const SortEntry& entry, std::vector<size_t>& places) { all[places[entry.row]++] = entry; });
+    auto* all = reinterpret_cast<SortEntry*>(entries_.data());
+    for_each_piece([&](std::span<const SortEntry> entries, std::vector<uint16_t>& found, std::vector<size_t>& places) {
+      for (size_t i = 0; i < entries.size(); ++i) {
+        all[places[found[i]]++] = entries[i];
+      }
+    });
   }
 
   [[nodiscard]] std::span<SortEntry> bucket(size_t index) const {
@@ -237,8 +272,6 @@ class Sorter final : public Sink, public HeldRows {
       sort_entries(entries, worker.scratch);
     }
     entries = entries.first(std::min(entries.size(), limit_ - starts_[index]));
-    const auto rows = worker.scratch.allocate_span<const char*>(entries.size());
-    std::ranges::transform(entries, rows.begin(), [](const SortEntry& entry) { return entry.text().end(); });
     const auto numbers = worker.scratch.allocate_span<int64_t>(shape_.numbering ? entries.size() : 0);
     size_t number = dense ? keys_before_[index] : 0;
     for (size_t i = 0; i < numbers.size(); ++i) {
@@ -247,7 +280,23 @@ class Sorter final : public Sink, public HeldRows {
       }
       numbers[i] = static_cast<int64_t>(number);
     }
-    push_encoded(types_, rows, numbers, worker, out);
+    // The rows lie anywhere, so they are fetched together, and only as many at a time as the cache holds.
+    constexpr size_t cached_bytes = 128 << 10;
+    for (size_t start = 0, count = 0; start < entries.size(); start += count) {
+      const Arena::Scope scope{worker.scratch};
+      const auto rows =
+          worker.scratch.allocate_span<const char*>(std::min(entries.size() - start, worker.execution.batch_rows));
+      count = 0;
+      for (size_t bytes = 0; count < rows.size() && bytes < cached_bytes; ++count) {
+        const SortEntry& entry = entries[start + count];
+        rows[count] = entry.text().end();
+        for (size_t offset = entry.key_size; offset < entry.row + 63; offset += 64) {
+          __builtin_prefetch(entry.key + offset);
+        }
+        bytes += entry.row;
+      }
+      push_encoded(types_, rows.first(count), numbers.empty() ? numbers : numbers.subspan(start, count), worker, out);
+    }
   }
 
   SortShape shape_;

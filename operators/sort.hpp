@@ -23,7 +23,7 @@ Breaker make_sort(SortShape shape);
 /// The same for a shape with no keys: it holds rows, and gives them back in their order.
 Breaker make_buffer(SortShape shape = {});
 
-/// Pushes encoded rows, each with its number if there are any.
+/// Pushes a batch of encoded rows, each with its number if there are any.
 void push_encoded(std::span<const Type> types, std::span<const char*> rows, std::span<const int64_t> numbers,
                   Worker& worker, Consumer& out);
 

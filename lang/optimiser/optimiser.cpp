@@ -26,10 +26,13 @@ void optimise(Plan& plan, const std::vector<NodeId>& roots, const std::function<
       prune_columns,
       merge_limits,
       push_filters_down,
+      // Leaves no empty node between the joins of one tree.
+      prune_columns,
       tell_scans_their_conditions,
   });
   size_scans();
   apply({
+      order_joins,
       choose_build_sides,
       // What is worth delaying past a join depends on which side is built.
       delay_computing,

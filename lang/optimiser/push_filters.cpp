@@ -13,6 +13,9 @@ class FilterPusher {
   /// Applies `condition` to the rows of `*edge`'s input, or further down, if that gets it before a join, sort or
   /// unnest. A node that others read too is not entered.
   bool push(const ExprPtr& condition, NodeId from) {
+    if (!is_harmless(condition)) {
+      return false;
+    }
     NodeId id = from;
     std::optional<std::pair<NodeId, size_t>> best;
     while (static_cast<size_t>(id) >= known_nodes_ || graph_.consumers(id).size() == 1) {
@@ -83,6 +86,28 @@ class FilterPusher {
   size_t known_nodes_;
 };
 
+void add_disjuncts(const ExprPtr& condition, std::vector<ExprPtr>& branches) {
+  if (condition->kind == ExprKind::logical_or) {
+    add_disjuncts(condition->args[0], branches);
+    add_disjuncts(condition->args[1], branches);
+  } else {
+    branches.push_back(condition);
+  }
+}
+
+/// What every branch of an OR asks, which is often the key of a comma join.
+std::vector<ExprPtr> shared_by_branches(const ExprPtr& condition) {
+  std::vector<ExprPtr> branches;
+  add_disjuncts(condition, branches);
+  std::vector<ExprPtr> shared = branches.size() > 1 ? conjuncts(branches[0]) : std::vector<ExprPtr>{};
+  for (const ExprPtr& branch : branches) {
+    std::erase_if(shared, [parts = conjuncts(branch)](const ExprPtr& each) {
+      return std::ranges::none_of(parts, [&](const ExprPtr& part) { return same(each, part); });
+    });
+  }
+  return shared;
+}
+
 }  // namespace
 
 /// Moves the parts of a filter below the joins, sorts and unnests before it. Only harmless parts move, since they then
@@ -93,7 +118,12 @@ void push_filters_down(Plan& plan, const Graph& graph) {
     if (const auto* found = plan.get_if<Filter>(id)) {
       const Filter filter = *found;
       std::vector<ExprPtr> parts = conjuncts(filter.condition);
-      std::erase_if(parts, [&](const ExprPtr& part) { return is_harmless(part) && pusher.push(part, filter.input); });
+      std::erase_if(parts, [&](const ExprPtr& part) {
+        for (const ExprPtr& implied : shared_by_branches(part)) {
+          pusher.push(implied, filter.input);
+        }
+        return pusher.push(part, filter.input);
+      });
       plan[id] = parts.empty() ? Node{Compute{filter.input}} : Node{Filter{filter.input, conjunction(parts)}};
     }
   }

@@ -21,6 +21,7 @@ void push_fields_down(Plan& plan, const Graph& graph);
 void push_filters_down(Plan& plan, const Graph& graph);
 void tell_scans_their_conditions(Plan& plan, const Graph& graph);
 void merge_limits(Plan& plan, const Graph& graph);
+void order_joins(Plan& plan, const Graph& graph);
 void choose_build_sides(Plan& plan, const Graph& graph);
 void delay_computing(Plan& plan, const Graph& graph);
 

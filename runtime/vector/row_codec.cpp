@@ -1,6 +1,7 @@
 #include "runtime/vector/row_codec.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 
@@ -17,7 +18,7 @@ template <class Slot>
   auto slot = load<Slot>(vector.values<char>() + row * sizeof(Slot));
   if constexpr (std::is_floating_point_v<Slot>) {
     // Equal values must have equal bytes, since rows serve as hash keys.
-    slot = slot == slot ? slot : std::numeric_limits<Slot>::quiet_NaN();
+    slot = std::isnan(slot) ? std::numeric_limits<Slot>::quiet_NaN() : slot;
   }
   return store(store(to, is_null), is_null ? Slot{} : slot);
 }

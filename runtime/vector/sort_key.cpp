@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <string>
 #include <vector>
 
 #include "runtime/datetime.hpp"
 #include "runtime/dynamic.hpp"
+#include "runtime/vector/visit.hpp"
 
 // A value's key is 0 for null, or else 1 and a body. Descending keys have every bit inverted.
 
@@ -17,28 +19,27 @@ namespace {
 
 constexpr size_t longest_fixed_key = 17;
 
-template <class Integer>
-char* write_integer(char* to, Integer value) {
-  using Bits = std::make_unsigned_t<Integer>;
-  return store(to, std::byteswap(static_cast<Bits>(value ^ std::numeric_limits<Integer>::min())));
-}
-
-template <class Integer, class Real>
-char* write_real(char* to, Real value) {
-  const auto bits = std::bit_cast<Integer>(value == value ? value : std::numeric_limits<Real>::quiet_NaN());
-  return write_integer<Integer>(to, bits < 0 ? bits ^ std::numeric_limits<Integer>::max() : bits);
+/// A number whose bytes, as they lie in memory, are in the order of the slots.
+template <class Slot>
+auto ordered_bytes(Slot slot) {
+  if constexpr (std::is_same_v<Slot, bool>) {
+    return uint8_t{slot};
+  } else if constexpr (std::is_same_v<Slot, DateTime>) {
+    return ordered_bytes(slot.millis());
+  } else if constexpr (std::is_floating_point_v<Slot>) {
+    using Integer = std::conditional_t<sizeof(Slot) == 4, int32_t, int64_t>;
+    const auto bits = std::bit_cast<Integer>(std::isnan(slot) ? std::numeric_limits<Slot>::quiet_NaN() : slot);
+    return ordered_bytes<Integer>(bits < 0 ? bits ^ std::numeric_limits<Integer>::max() : bits);
+  } else {
+    return std::byteswap(static_cast<std::make_unsigned_t<Slot>>(slot ^ std::numeric_limits<Slot>::min()));
+  }
 }
 
 [[gnu::always_inline]] inline char* write_fixed(char* to, Kind kind, const char* slot) {
-  switch (kind) {
-    case Kind::boolean: return store(to, *slot);
-    case Kind::int32: return write_integer(to, load<int32_t>(slot));
-    case Kind::int64: return write_integer(to, load<int64_t>(slot));
-    case Kind::float32: return write_real<int32_t>(to, load<float>(slot));
-    case Kind::float64: return write_real<int64_t>(to, load<double>(slot));
-    case Kind::int128: return store(write_integer(to, load<int64_t>(slot + 8)), std::byteswap(load<uint64_t>(slot)));
-    default: return write_integer(to, load<DateTime>(slot).millis());
+  if (kind == Kind::int128) {
+    return store(store(to, ordered_bytes(load<int64_t>(slot + 8))), std::byteswap(load<uint64_t>(slot)));
   }
+  return visit_fixed(kind, [&]<class Slot> { return store(to, ordered_bytes(load<Slot>(slot))); });
 }
 
 /// Text ends with a 0, so its own 0 and 1 are written as two bytes.
@@ -91,7 +92,7 @@ void append_decimal(std::string_view text, ByteBuffer& out) {
 
   out.append(text.starts_with('-') ? '\1' : '\3');
   char* const body = out.reserve(mantissa.size() + longest_fixed_key);
-  char* end = write_integer(body, exponent);
+  char* end = store(body, ordered_bytes(exponent));
   end = std::remove_copy(&mantissa[first], &mantissa[mantissa.find_last_of("123456789")] + 1, end, '.');
   end = store(end, '\0');
   if (text.starts_with('-')) {
@@ -208,6 +209,32 @@ const std::string_view* make_ready_keys(const Vector& vector, Arena& arena) {
   return keys;
 }
 
+/// Keys of fixed slots with no nulls are all of one size, so each column can have a loop of its own.
+std::span<std::string_view> fixed_keys(const Batch& batch, std::span<const KeyColumn> columns, Arena& arena) {
+  size_t size = 0;
+  for (const KeyColumn& column : columns) {
+    size += 1 + column.vector.type.width();
+  }
+  const auto keys = arena.allocate_span<std::string_view>(batch.rows);
+  char* const start = arena.allocate(size * batch.rows);
+  for (size_t row = 0; row < keys.size(); ++row) {
+    keys[row] = {start + row * size, size};
+  }
+  char* first = start;
+  for (const KeyColumn& column : columns) {
+    visit_fixed(column.vector.type.kind(), [&]<class Slot> {
+      const Slot* slots = column.vector.values<Slot>();
+      const int flip = column.order.descending ? -1 : 0;
+      for (size_t row = 0, rows = keys.size(); row < rows; ++row) {
+        const auto body = ordered_bytes(slots[row]);
+        store(store(first + row * size, static_cast<char>(1 ^ flip)), static_cast<decltype(body)>(body ^ flip));
+      }
+      first += 1 + sizeof(Slot);
+    });
+  }
+  return keys;
+}
+
 }  // namespace
 
 std::span<std::string_view> sort_keys(const Batch& batch, std::span<const SortOrder> orders, Arena& arena) {
@@ -224,6 +251,10 @@ std::span<std::string_view> sort_keys(const Batch& batch, std::span<const SortOr
         bound += 2 * texts[row].size();
       }
     }
+  }
+  if (std::ranges::all_of(batch.columns,
+                          [](const Vector& each) { return is_fixed(each.type.kind()) && !each.nulls; })) {
+    return fixed_keys(batch, columns, arena);
   }
 
   const auto keys = arena.allocate_span<std::string_view>(batch.rows);

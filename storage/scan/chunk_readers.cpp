@@ -42,8 +42,16 @@ Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t s
                          ByteBuffer& buffer) {
   // The byte before `start` says whether a line starts there.
   const uint64_t base = start == 0 ? 0 : start - 1;
+  constexpr size_t usual_overhang = 2048;
+  constexpr size_t page = 4096;
+  const size_t last = end - 1 - base;
+  // Bytes keep their place within a page. AMD processors copy at a third of the speed to a place just past that.
+  buffer.clear();
+  const size_t lead = (base - reinterpret_cast<uintptr_t>(buffer.reserve(page + last + usual_overhang))) % page;
+  buffer.commit(buffer.data() + lead);
+  const auto text = [&] { return buffer.view().substr(lead); };
   const auto read_more = [&](size_t wanted) {
-    const uint64_t offset = base + buffer.size();
+    const uint64_t offset = base + text().size();
     const size_t size = std::min(wanted, listed.size - offset);
     char* room = buffer.reserve(size);
     if (size > 0 && file.read_at(offset, {room, size}) < size) {
@@ -52,23 +60,20 @@ Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t s
     buffer.commit(room + size);
     return size > 0;
   };
-  constexpr size_t usual_overhang = 2048;
-  const size_t last = end - 1 - base;
-  buffer.clear();
   read_more(last + usual_overhang);
 
   size_t first = 0;
   if (start > 0) {
-    first = past_line_end(buffer.view(), find_line_end(buffer.view().substr(0, last), 0));
+    first = past_line_end(text(), find_line_end(text().substr(0, last), 0));
     if (first > last) {
       return {.offset = start};
     }
   }
   size_t line_end = last;
   do {
-    line_end = find_line_end(buffer.view(), line_end);
-  } while (line_end + 1 >= buffer.size() && read_more(buffer.size() - last));
-  return {buffer.view().substr(first, past_line_end(buffer.view(), line_end) - first), base + first};
+    line_end = find_line_end(text(), line_end);
+  } while (line_end + 1 >= text().size() && read_more(text().size() - last));
+  return {text().substr(first, past_line_end(text(), line_end) - first), base + first};
 }
 
 SequentialChunks::SequentialChunks(std::shared_ptr<ByteStream> bytes,

@@ -20,6 +20,18 @@ uint64_t hash_key(std::string_view key) {
   return (head.low ^ std::rotl(head.high * odd, 32)) * odd;
 }
 
+/// Whether the ends and sizes of a few keys already tell them apart, as they nearly always do.
+bool plainly_distinct(std::span<const std::string_view> keys) {
+  uint64_t seen = 0;
+  uint64_t repeated = 0;
+  for (const std::string_view key : keys) {
+    const uint64_t mark = 1ULL << (key.empty() ? 0 : (key.front() * 2 + key.back() + key.size() * 7) % 64);
+    repeated |= seen & mark;
+    seen |= mark;
+  }
+  return repeated == 0;
+}
+
 /// The entries whose key comes again later in the same map, in order.
 std::vector<uint32_t> find_replaced(std::span<const Range> maps, const std::string_view* keys, Arena& arena) {
   size_t largest = 0;
@@ -33,6 +45,9 @@ std::vector<uint32_t> find_replaced(std::span<const Range> maps, const std::stri
   auto* table = arena.allocate_zeroed<uint32_t>(slots);
   std::vector<uint32_t> replaced;
   for (const Range map : maps) {
+    if (plainly_distinct({keys + map.start, map.size})) {
+      continue;
+    }
     for (uint32_t entry = map.start; entry < map.end(); ++entry) {
       size_t slot = hash_key(keys[entry]) >> shift;
       for (; table[slot] > map.start; slot = (slot + 1) & (slots - 1)) {
