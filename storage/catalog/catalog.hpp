@@ -71,6 +71,7 @@ struct FolderUse {
   TableName table;
   /// Empty for the table's own folder.
   PartitionValues partition;
+  bool temporary = false;
 };
 
 enum class LockMode : uint8_t { read, write };

@@ -72,9 +72,6 @@ struct StorageDescriptor {
   int64_t bucket_count = 0;
   std::vector<std::string> bucket_columns;
   std::vector<SortedColumn> sorted_columns;
-  /// SKEWED BY is only a hint, which is kept to be shown.
-  std::vector<std::string> skewed_columns;
-  std::vector<std::vector<std::string>> skewed_values;
 
   bool operator==(const StorageDescriptor&) const = default;
 };

@@ -24,7 +24,8 @@ class Warehouse {
   /// Deletes the rows of temporary tables.
   ~Warehouse();
 
-  /// The shared catalog, with any commit that a dead process left rolled forward.
+  /// The shared catalog, with any commit that a dead process left rolled forward. The first call in a statement must
+  /// hold no lock.
   Catalog& catalog();
   /// The one that holds this table: the session's own if the table is temporary.
   Catalog& catalog_of(const Table& table);
@@ -47,10 +48,15 @@ class Warehouse {
   /// Tables, views and temporary tables, in order.
   std::vector<std::string> table_names(const std::string& database);
 
+  /// `Catalog::uses_near`, with those of temporary tables.
+  std::vector<FolderUse> uses_near(const std::string& folder);
+
   /// `hive.metastore.warehouse.dir`, or by default `warehouse` in TROTTER_HOME.
   [[nodiscard]] std::string root_folder() const;
   /// Where a table goes if it names no LOCATION.
   std::string default_location(const TableName& name, bool temporary = false);
+  /// Whether it is a temporary table's default location, which goes when the session ends.
+  [[nodiscard]] bool is_scratch(const std::string& folder) const;
 
   /// A temporary function, or a stored one of the current database, or `database.name`.
   std::optional<StoredFunction> find_function(std::string_view name);
@@ -66,11 +72,15 @@ class Warehouse {
   [[nodiscard]] std::optional<std::vector<FoundFile>> files_read(const std::string& folder) const;
 
  private:
+  /// Null until it has a table.
+  Catalog* temporary_tables() const;
+
   const Environment& environment_;
   std::string current_database_ = "default";
   mutable std::mutex mutex_;
   std::unique_ptr<Catalog> catalog_;
   std::unique_ptr<Catalog> temporary_catalog_;
+  bool rolled_forward_ = false;
   std::string temporary_folder_;
   std::map<std::string, std::vector<FoundFile>> files_read_;
 };

@@ -73,4 +73,9 @@ std::string path_in_real_folder(FileSystem& files, const std::string& path) {
   return folder ? join_path(*folder, file_name(path)) : path;
 }
 
+std::string path_through_no_link(FileSystem& files, const std::string& path) {
+  const auto real = files.real_path(path);
+  return real ? *real : join_path(path_through_no_link(files, parent_path(path)), file_name(path));
+}
+
 }  // namespace trotter

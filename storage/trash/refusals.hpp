@@ -27,4 +27,7 @@ void check_removable(const std::string& path, std::string_view action, const Env
 /// `path`, through no link but for its last name.
 std::string path_in_real_folder(FileSystem& files, const std::string& path);
 
+/// `path`, through no link at all. It need not exist.
+std::string path_through_no_link(FileSystem& files, const std::string& path);
+
 }  // namespace trotter

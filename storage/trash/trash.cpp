@@ -23,10 +23,6 @@ using Renamed = FileSystem::Renamed;
 
 constexpr std::string_view record_version = "1";
 
-std::string trash_folder() {
-  return join_path(trotter_home(), "trash");
-}
-
 std::string records_folder() {
   return join_path(trash_folder(), "records");
 }
@@ -55,18 +51,6 @@ std::optional<TrashEntry> read_record(FileSystem& files, const std::string& name
   return write_record(entry) == record ? std::optional{entry} : std::nullopt;
 }
 
-/// The time in UTC and the file's name, in characters that need no quoting in a shell.
-std::string entry_name(const TrashEntry& entry) {
-  const time_t seconds = entry.time;
-  tm utc{};
-  char stamp[32];
-  std::strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", ::gmtime_r(&seconds, &utc));
-  std::string name{file_name(entry.path).substr(0, 40)};
-  std::ranges::replace_if(
-      name, [](unsigned char byte) { return !std::isalnum(byte) && byte != '.' && byte != '-'; }, '_');
-  return fmt::format("{}-{}", stamp, name);
-}
-
 /// What is thrown away stays as private as it could have been before.
 void make_private_folder(FileSystem& files, const std::string& folder) {
   if (files.make_folder(folder, 0700)) {
@@ -80,27 +64,44 @@ TrashEntry Trash::put(const std::string& path, Removal removal) {
   FileSystem& files = *environment_.files;
   check_removable(path, removal == Removal::deletion ? "delete" : "overwrite", environment_);
   TrashEntry entry{.path = path_in_real_folder(files, path), .time = std::time(nullptr), .removal = removal};
-
-  make_folders(files, trotter_home());
-  make_private_folder(files, trash_folder());
-  make_private_folder(files, records_folder());
+  entry.name = entry_name(entry);
+  set_up();
   if (is_within(entry.path, files.real_path(trash_folder()).value_or(trash_folder()))) {
     fail("{} is in the trash already; `trotter trash empty` deletes it for good", quote(path));
   }
-  entry.beside = nearest_existing(files, parent_path(entry.path)).status.device !=
-                 nearest_existing(files, trash_folder()).status.device;
-  // A bind mount has the same device, and yet no rename can leave it.
-  while (!try_put(entry)) {
-    if (std::exchange(entry.beside, true)) {
-      fail("cannot move {} to the trash: it is a mount point", quote(path));
-    }
-  }
+  take(entry.path, entry);
   return entry;
 }
 
-bool Trash::try_put(TrashEntry& entry) {
+void Trash::put_as(const std::string& data, TrashEntry entry) {
+  set_up();
+  // An interrupted attempt may have left the record.
+  remove_tree(*environment_.files, join_path(records_folder(), entry.name));
+  take(data, entry);
+}
+
+void Trash::set_up() {
   FileSystem& files = *environment_.files;
-  const std::string stem = entry.name = entry_name(entry);
+  make_folders(files, trotter_home());
+  make_private_folder(files, trash_folder());
+  make_private_folder(files, records_folder());
+}
+
+void Trash::take(const std::string& data, TrashEntry& entry) {
+  FileSystem& files = *environment_.files;
+  entry.beside = nearest_existing(files, parent_path(entry.path)).status.device !=
+                 nearest_existing(files, trash_folder()).status.device;
+  // A bind mount has the same device, and yet no rename can leave it.
+  while (!try_put(data, entry)) {
+    if (std::exchange(entry.beside, true)) {
+      fail("cannot move {} to the trash: it is a mount point", quote(entry.path));
+    }
+  }
+}
+
+bool Trash::try_put(const std::string& data, TrashEntry& entry) {
+  FileSystem& files = *environment_.files;
+  const std::string stem = entry.name;
   const std::string folder = parent_path(data_path(entry));
   make_private_folder(files, folder);
   if (const auto status = files.status(folder, Links::keep); entry.beside && !(status && status->is_folder())) {
@@ -119,7 +120,7 @@ bool Trash::try_put(TrashEntry& entry) {
       record->close();
       files.sync(record_path);
       files.sync(records_folder());
-      renamed = files.rename(entry.path, data_path(entry));
+      renamed = files.rename(data, data_path(entry));
     } catch (const Error&) {
       forget(entry);
       throw;
@@ -153,10 +154,15 @@ std::vector<TrashEntry> Trash::entries() const {
   return entries;
 }
 
-std::string Trash::restore(std::string_view name, std::optional<std::string> target) {
+std::optional<TrashEntry> Trash::find(std::string_view name) const {
   FileSystem& files = *environment_.files;
   const auto status = name.contains('/') ? std::nullopt : files.status(join_path(records_folder(), name));
-  const auto entry = status && !status->is_folder() ? read_record(files, std::string{name}) : std::nullopt;
+  return status && !status->is_folder() ? read_record(files, std::string{name}) : std::nullopt;
+}
+
+std::string Trash::restore(std::string_view name, std::optional<std::string> target) {
+  FileSystem& files = *environment_.files;
+  const auto entry = find(name);
   if (!entry) {
     throw Error{{.message = fmt::format("the trash has no entry {}", quote(name)),
                  .hint = "`trotter trash list` shows the names"}};
@@ -183,6 +189,21 @@ std::string Trash::restore(std::string_view name, std::optional<std::string> tar
 void Trash::erase(const TrashEntry& entry) {
   remove_tree(*environment_.files, data_path(entry));
   forget(entry);
+}
+
+std::string trash_folder() {
+  return join_path(trotter_home(), "trash");
+}
+
+std::string entry_name(const TrashEntry& entry) {
+  const time_t seconds = entry.time;
+  tm utc{};
+  char stamp[32];
+  std::strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", ::gmtime_r(&seconds, &utc));
+  std::string name{file_name(entry.path).substr(0, 40)};
+  std::ranges::replace_if(
+      name, [](unsigned char byte) { return !std::isalnum(byte) && byte != '.' && byte != '-'; }, '_');
+  return fmt::format("{}-{}", stamp, name);
 }
 
 std::string data_path(const TrashEntry& entry) {

@@ -33,7 +33,14 @@ class Trash {
 
   /// Moves a file, link or folder into the trash. Throws Error, with nothing moved, if `check_removable` does.
   TrashEntry put(const std::string& path, Removal removal);
+  /// Moves `data`, which was taken from `entry.path`, into the trash. The entry's name must be one that only the caller
+  /// uses. It makes no check.
+  void put_as(const std::string& data, TrashEntry entry);
+  /// Makes the trash's own folders, if they are missing.
+  void set_up();
 
+  /// Nothing if there is no such entry.
+  [[nodiscard]] std::optional<TrashEntry> find(std::string_view name) const;
   /// Oldest first. It leaves out entries whose data is out of reach, as on a disk that is unplugged.
   [[nodiscard]] std::vector<TrashEntry> entries() const;
   /// Moves an entry back, or to `target` if that is given, making missing parents. It never overwrites.
@@ -44,11 +51,17 @@ class Trash {
 
  private:
   /// Gives false if the data would have to cross to another file system.
-  bool try_put(TrashEntry& entry);
+  bool try_put(const std::string& data, TrashEntry& entry);
+  void take(const std::string& data, TrashEntry& entry);
   void forget(const TrashEntry& entry);
 
   const Environment& environment_;
 };
+
+std::string trash_folder();
+
+/// The time in UTC and the file's name, in characters that need no quoting in a shell.
+std::string entry_name(const TrashEntry& entry);
 
 /// Where the data of an entry is kept.
 std::string data_path(const TrashEntry& entry);

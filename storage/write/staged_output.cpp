@@ -21,13 +21,18 @@ namespace {
                .hint = "choose another name, or move it to the trash first with rmf"}};
 }
 
-/// The name holds the process's id, so that a person can tell whether it is still in use.
-std::string staging_name() {
+}  // namespace
+
+std::string unique_name() {
   uint64_t random = 0;
   if (::getentropy(&random, sizeof random) != 0) {
     fail("cannot get random bytes to name a staged file");
   }
-  return fmt::format("{}staging-{}-{:016x}", private_name_prefix, ::getpid(), random);
+  return fmt::format("{}-{:016x}", ::getpid(), random);
+}
+
+std::string staging_name() {
+  return fmt::format("{}staging-{}", private_name_prefix, unique_name());
 }
 
 void sync_tree(FileSystem& files, const std::string& path, const FileStatus& status) {
@@ -42,7 +47,11 @@ void sync_tree(FileSystem& files, const std::string& path, const FileStatus& sta
   }
 }
 
-}  // namespace
+void publish_file(const std::string& path, std::string_view bytes, const Environment& environment) {
+  StagedOutput output{path, IfExists::fail, environment};
+  write_file(*environment.files, output.path(), bytes);
+  output.publish();
+}
 
 void check_output(const std::string& target, IfExists if_exists, const Environment& environment) {
   FileSystem& files = *environment.files;

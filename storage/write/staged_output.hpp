@@ -13,6 +13,15 @@ namespace trotter {
 /// What to do when an output's name is taken.
 enum class IfExists : uint8_t { fail, replace };
 
+/// It holds the process's id, so that a person can tell whether what it names is still in use.
+std::string unique_name();
+/// A hidden and unique name for what is being built.
+std::string staging_name();
+/// Syncs a file, or a folder and all that it holds.
+void sync_tree(FileSystem& files, const std::string& path, const FileStatus& status);
+/// Makes a small file, whole and durably. Throws Error if the name is taken.
+void publish_file(const std::string& path, std::string_view bytes, const Environment& environment);
+
 /// Throws Error if `target` could not be published. It changes nothing.
 void check_output(const std::string& target, IfExists if_exists, const Environment& environment);
 

@@ -1,0 +1,321 @@
+#include "storage/catalog/commit.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "runtime/error.hpp"
+#include "storage/catalog/archive.hpp"
+#include "storage/catalog/names.hpp"
+#include "storage/fs/console.hpp"
+#include "storage/fs/files.hpp"
+#include "storage/fs/path_text.hpp"
+#include "storage/write/staged_output.hpp"
+
+namespace trotter {
+namespace {
+
+struct CommitRecord {
+  std::vector<TableName> tables;
+  CommitSteps steps;
+};
+
+}  // namespace
+
+namespace archive {
+
+using namespace change;
+
+template <>
+inline constexpr auto members<PutDatabase> = std::tuple{&PutDatabase::database};
+template <>
+inline constexpr auto members<RemoveDatabase> = std::tuple{&RemoveDatabase::name};
+template <>
+inline constexpr auto members<PutTable> = std::tuple{&PutTable::table};
+template <>
+inline constexpr auto members<RenameTable> = std::tuple{&RenameTable::from, &RenameTable::to};
+template <>
+inline constexpr auto members<RemoveTable> = std::tuple{&RemoveTable::name};
+template <>
+inline constexpr auto members<PutPartitions> = std::tuple{&PutPartitions::table, &PutPartitions::partitions};
+template <>
+inline constexpr auto members<RemovePartitions> = std::tuple{&RemovePartitions::table, &RemovePartitions::partitions};
+template <>
+inline constexpr auto members<PutFunction> = std::tuple{&PutFunction::function};
+template <>
+inline constexpr auto members<RemoveFunction> = std::tuple{&RemoveFunction::database, &RemoveFunction::name};
+template <>
+inline constexpr auto members<Move> = std::tuple{&Move::from, &Move::to};
+template <>
+inline constexpr auto members<TrashEntry> =
+    std::tuple{&TrashEntry::name, &TrashEntry::path, &TrashEntry::time, &TrashEntry::removal};
+template <>
+inline constexpr auto members<Disposal> = std::tuple{&Disposal::holder, &Disposal::entry};
+template <>
+inline constexpr auto members<TrashNote> = std::tuple{&TrashNote::path, &TrashNote::bytes};
+template <>
+inline constexpr auto members<CommitSteps> =
+    std::tuple{&CommitSteps::moves,     &CommitSteps::folders,  &CommitSteps::changes, &CommitSteps::notes,
+               &CommitSteps::disposals, &CommitSteps::discards, &CommitSteps::prunings};
+template <>
+inline constexpr auto members<CommitRecord> = std::tuple{&CommitRecord::tables, &CommitRecord::steps};
+
+}  // namespace archive
+
+namespace {
+
+using Links = FileSystem::Links;
+using Renamed = FileSystem::Renamed;
+
+/// A record takes this suffix once only its tidying is left, after which its moves must not be tried again.
+constexpr std::string_view applied_suffix = ".applied";
+
+void rename_or_fail(FileSystem& files, const std::string& from, const std::string& to) {
+  if (const Renamed renamed = files.rename(from, to); renamed != Renamed::done) {
+    fail("cannot move {} to {}: {}", quote(from), quote(to),
+         renamed == Renamed::target_exists ? "it exists" : "it is on another file system");
+  }
+}
+
+/// Makes the steps that readers can see, and remembers how to take them back.
+class Applier {
+ public:
+  explicit Applier(FileSystem& files) : files_{files} {}
+
+  void apply(const CommitSteps& steps, Catalog& catalog, bool again) {
+    for (const Move& move : steps.moves) {
+      if (const auto remaining = again ? what_remains(move) : move) {
+        make_folders(files_, parent_path(remaining->to), &made_);
+        rename_or_fail(files_, remaining->from, remaining->to);
+        moved_.push_back(*remaining);
+      }
+      changed_.insert(parent_path(move.to));
+    }
+    for (const std::string& folder : steps.folders) {
+      make_folders(files_, folder, &made_);
+    }
+    // A table's folder that stays empty needs no sync: a missing one reads the same.
+    for (const std::string& folder : steps.moves.empty() ? std::vector<std::string>{} : made_) {
+      changed_.insert(parent_path(folder));
+    }
+    sync_changed();
+    if (!steps.changes.empty()) {
+      catalog.apply(steps.changes);
+    }
+  }
+
+  void undo() {
+    changed_.clear();
+    for (; !moved_.empty(); moved_.pop_back()) {
+      rename_or_fail(files_, moved_.back().to, moved_.back().from);
+      changed_.insert(parent_path(moved_.back().from));
+    }
+    sync_changed();
+    for (; !made_.empty(); made_.pop_back()) {
+      files_.remove(made_.back());
+    }
+  }
+
+ private:
+  /// A move has been made if its source has gone, or if its target is there and the source's name was used again.
+  std::optional<Move> what_remains(Move move) {
+    if (!files_.status(move.from, Links::keep)) {
+      return std::nullopt;
+    }
+    const bool staged = file_name(parent_path(move.from)).starts_with(private_name_prefix);
+    const std::string wanted = move.to;
+    for (size_t copy = 1; files_.status(move.to, Links::keep); ++copy) {
+      if (!staged) {
+        return std::nullopt;
+      }
+      // Nothing reuses a staged name, so another program has taken the target's.
+      move.to = join_path(parent_path(wanted), copy_name(file_name(wanted), copy));
+    }
+    return move;
+  }
+
+  void sync_changed() {
+    for (const std::string& folder : changed_) {
+      if (files_.status(folder)) {
+        files_.sync(folder);
+      }
+    }
+  }
+
+  FileSystem& files_;
+  std::vector<std::string> made_;
+  std::vector<Move> moved_;
+  std::set<std::string> changed_;
+};
+
+void tidy(const CommitSteps& steps, const Environment& environment) {
+  FileSystem& files = *environment.files;
+  Trash trash{environment};
+  for (const TrashNote& note : steps.notes) {
+    if (!files.status(note.path)) {
+      trash.set_up();
+      publish_file(note.path, note.bytes, environment);
+    }
+  }
+  for (const auto& [holder, entry] : steps.disposals) {
+    if (files.status(holder, Links::keep)) {
+      trash.put_as(holder, entry);
+    }
+  }
+  for (const std::string& path : steps.discards) {
+    remove_tree(files, path);
+  }
+  for (const std::string& folder : steps.prunings) {
+    if (const auto status = files.status(folder, Links::keep);
+        status && status->is_folder() && files.list(folder).empty()) {
+      files.remove(folder);
+    }
+  }
+}
+
+/// What is left once the steps that readers can see are made. `path` is the record's, or "" if there is none.
+void conclude(std::string path, const CommitSteps& steps, const Environment& environment) {
+  FileSystem& files = *environment.files;
+  if (!path.empty() && !path.ends_with(applied_suffix)) {
+    const std::string applied = path + std::string{applied_suffix};
+    rename_or_fail(files, path, applied);
+    path = applied;
+    files.sync(parent_path(path));
+  }
+  tidy(steps, environment);
+  if (!path.empty()) {
+    files.remove(path);
+  }
+}
+
+/// One rename is atomic by itself, and so is one change of the catalog.
+bool needs_record(const CommitSteps& steps) {
+  return steps.moves.size() + (steps.changes.empty() ? 0 : 1) > 1 || !steps.disposals.empty();
+}
+
+std::vector<FoundFile> list_records(const Catalog& catalog, FileSystem& files) {
+  const std::string folder = catalog.commit_folder();
+  return !folder.empty() && files.status(folder) ? list_folder(files, folder) : std::vector<FoundFile>{};
+}
+
+/// Nothing if its commit has finished meanwhile.
+std::optional<CommitRecord> read_record(FileSystem& files, const std::string& path) {
+  try {
+    return archive::decode<CommitRecord>("commit", read_file(files, path));
+  } catch (const Error& error) {
+    if (files.status(path)) {
+      fail("cannot read the unfinished commit {}: {}", quote(path), error.what());
+    }
+    return std::nullopt;
+  }
+}
+
+bool holds_back(const std::string& path, const CommitRecord& record, std::span<const TableName> tables) {
+  const auto overlap = [](const TableName& a, const TableName& b) {
+    return a.database == b.database && (a.table == b.table || a.table.empty() || b.table.empty());
+  };
+  return !path.ends_with(applied_suffix) &&
+         std::ranges::find_first_of(record.tables, tables, overlap) != record.tables.end();
+}
+
+}  // namespace
+
+Commit::Commit(Catalog& shared, std::vector<TableName> tables, const Environment& session)
+    : catalog{shared},
+      environment{session},
+      tables_{std::move(tables)},
+      lock_{lock_tables(catalog, tables_, LockMode::write, environment)} {}
+
+Table Commit::table(const TableName& name) const {
+  auto found = catalog.find_table(name);
+  if (!found) {
+    fail("the table {} was dropped or renamed while this statement ran", quote(name.text()));
+  }
+  return std::move(*found);
+}
+
+void Commit::check_new_table(const TableName& name) const {
+  check_catalog_name(name.table, "table");
+  if (!catalog.commit_folder().empty() && !catalog.find_database(name.database)) {
+    fail("there is no database {}", quote(name.database));
+  }
+  if (const auto other = catalog.find_table(name)) {
+    fail("the {} {} already exists", other->is_view() ? "view" : "table", quote(name.text()));
+  }
+}
+
+void Commit::finish() {
+  FileSystem& files = *environment.files;
+  const CommitRecord record{tables_, std::move(steps)};
+  std::string path;
+  if (!catalog.commit_folder().empty() && needs_record(record.steps)) {
+    path = join_path(catalog.commit_folder(), unique_name());
+  }
+  Applier applier{files};
+  try {
+    if (!path.empty()) {
+      publish_file(path, archive::encode("commit", record), environment);
+    }
+    applier.apply(record.steps, catalog, false);
+  } catch (const Error&) {
+    is_pending_ = !path.empty();
+    applier.undo();
+    if (is_pending_ && files.status(path)) {
+      files.remove(path);
+      files.sync(parent_path(path));
+    }
+    is_pending_ = false;
+    throw;
+  }
+  try {
+    conclude(path, record.steps, environment);
+  } catch (const Error& error) {
+    write_notice(fmt::format("warning: the change is made, but tidying up after it failed: {}", error.what()));
+  }
+  for (const std::string& notice : notices) {
+    write_notice(notice);
+  }
+}
+
+std::unique_ptr<CatalogLock> lock_tables(Catalog& catalog, std::span<const TableName> tables, LockMode mode,
+                                         const Environment& environment) {
+  const auto is_in_the_way = [&](const FoundFile& file) {
+    const auto record = read_record(*environment.files, file.path);
+    return record && holds_back(file.path, *record, tables);
+  };
+  while (true) {
+    auto lock = catalog.lock(tables, mode);
+    if (std::ranges::none_of(list_records(catalog, *environment.files), is_in_the_way)) {
+      return lock;
+    }
+    lock.reset();
+    roll_forward(catalog, environment, tables);
+  }
+}
+
+void roll_forward(Catalog& catalog, const Environment& environment, std::span<const TableName> needed) {
+  FileSystem& files = *environment.files;
+  for (const FoundFile& file : list_records(catalog, files)) {
+    const auto record = read_record(files, file.path);
+    // A writer that is alive holds this lock until its record has gone.
+    const auto lock = record ? catalog.lock(record->tables, LockMode::write) : nullptr;
+    if (!record || !files.status(file.path)) {
+      continue;
+    }
+    try {
+      if (!file.path.ends_with(applied_suffix)) {
+        Applier{files}.apply(record->steps, catalog, true);
+      }
+      conclude(file.path, record->steps, environment);
+    } catch (const Error& error) {
+      const std::string message = fmt::format("cannot complete an interrupted change to {} (its record is {}): {}",
+                                              quote(record->tables.at(0).text()), quote(file.path), error.what());
+      if (holds_back(file.path, *record, needed) && files.status(file.path)) {
+        throw Error{message};
+      }
+      write_notice("warning: " + message);
+    }
+  }
+}
+
+}  // namespace trotter

@@ -1,0 +1,47 @@
+#include "storage/catalog/table_files.hpp"
+
+#include "runtime/error.hpp"
+#include "storage/catalog/commit.hpp"
+#include "storage/catalog/names.hpp"
+#include "storage/catalog/warehouse.hpp"
+#include "storage/fs/path_text.hpp"
+
+namespace trotter {
+
+std::vector<PartitionFiles> list_table_files(const Table& table, const Environment& environment,
+                                             const PartitionFilter& filter, const PartitionChooser& choose) {
+  Catalog& catalog = environment.warehouse->catalog_of(table);
+  const auto lock = lock_tables(catalog, {&table.name, 1}, LockMode::read, environment);
+  const auto current = catalog.find_table(table.name);
+  if (!current || current->partition_keys != table.partition_keys) {
+    fail("the table {} was dropped or altered while this statement ran", quote(table.name.text()));
+  }
+  std::vector<Partition> partitions =
+      table.is_partitioned() ? catalog.partitions(table, filter) : std::vector{new_partition(table, {})};
+  if (choose) {
+    choose(partitions);
+  }
+  std::vector<PartitionFiles> listed;
+  for (Partition& partition : partitions) {
+    std::vector<FoundFile> files = list_data_files(*environment.files, partition.storage.location);
+    environment.warehouse->note_read(partition.storage.location, files);
+    listed.push_back({std::move(partition), std::move(files)});
+  }
+  return listed;
+}
+
+std::vector<FoundFile> list_data_files(FileSystem& files, const std::string& folder) {
+  std::vector<FoundFile> found;
+  if (const auto status = files.status(folder)) {
+    walk(files, {folder, *status}, [&](const FoundFile& file) {
+      const bool wanted = file.path == folder || !is_hidden_name(file_name(file.path));
+      if (wanted && !file.status.is_folder()) {
+        found.push_back(file);
+      }
+      return wanted;
+    });
+  }
+  return found;
+}
+
+}  // namespace trotter

@@ -1,0 +1,359 @@
+#include "storage/catalog/table_write.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "runtime/error.hpp"
+#include "storage/catalog/commit.hpp"
+#include "storage/catalog/names.hpp"
+#include "storage/catalog/retirement.hpp"
+#include "storage/catalog/table_files.hpp"
+#include "storage/catalog/warehouse.hpp"
+#include "storage/fs/console.hpp"
+#include "storage/fs/copy.hpp"
+#include "storage/fs/path_text.hpp"
+#include "storage/trash/refusals.hpp"
+#include "storage/write/staged_output.hpp"
+
+namespace trotter {
+namespace {
+
+bool replaces_rows(WriteMode mode) {
+  return mode != WriteMode::append && mode != WriteMode::fill_empty;
+}
+
+[[noreturn]] void fail_filled(const Table& table, const PartitionValues& values) {
+  if (values.empty()) {
+    fail("the table {} already has data", quote(table.name.text()));
+  }
+  fail("the partition {} of {} already exists", quote(partition_name(table.partition_keys, values)),
+       quote(table.name.text()));
+}
+
+[[noreturn]] void fail_changed(const Table& table) {
+  throw Error{
+      {.message = fmt::format("another job changed the table {} while this one wrote to it, so nothing was written",
+                              quote(table.name.text())),
+       .hint = "run the statement again"}};
+}
+
+bool is_immutable(const Table& table) {
+  return fold_name(find_property(table.properties, "immutable").value_or("")) == "true";
+}
+
+}  // namespace
+
+void check_table_write(const Table& table, WriteMode mode, const Environment& environment) {
+  if (table.is_view()) {
+    fail("cannot write to {}: it is a view", quote(table.name.text()));
+  }
+  FileSystem& files = *environment.files;
+  const std::string& folder = table.storage.location;
+  if (const FoundFile nearest = nearest_existing(files, folder); !nearest.status.is_folder()) {
+    fail("cannot write to the table {}: {} is not a folder", quote(table.name.text()), quote(nearest.path));
+  }
+  if (mode == WriteMode::create && environment.warehouse->catalog_of(table).find_table(table.name)) {
+    fail("the table {} already exists", quote(table.name.text()));
+  }
+  if (table.is_partitioned()) {
+    return;
+  }
+  if (replaces_rows(mode) && files.status(folder)) {
+    check_clearable(folder, environment);
+  }
+  if (mode == WriteMode::fill_empty && !list_data_files(files, folder).empty()) {
+    fail_filled(table, {});
+  }
+}
+
+class TableWrite::State {
+ public:
+  State(Table table, WriteMode mode, const Environment& environment)
+      : table_{std::move(table)},
+        mode_{mode},
+        environment_{environment},
+        files_{*environment.files},
+        catalog_{environment.warehouse->catalog_of(table_)} {
+    check_table_write(table_, mode_, environment_);
+    if (!table_.is_partitioned()) {
+      target({});
+    }
+  }
+  State(const State&) = delete;
+
+  ~State() {
+    try {
+      for (const auto& [home, folder] : staging_) {
+        remove_tree(files_, folder);
+      }
+    } catch (const std::exception& failure) {
+      write_notice(fmt::format("warning: {}", failure.what()));
+    }
+  }
+
+  Partition add_partition(const PartitionValues& values) {
+    const std::scoped_lock guard{mutex_};
+    return target(values).partition;
+  }
+
+  /// Where to build a file that the partition is to have.
+  std::string stage(const PartitionValues& values, std::string_view name) {
+    const std::scoped_lock guard{mutex_};
+    Target& into = target(values);
+    const std::string home = home_of(files_, table_, into.partition.storage.location);
+    if (!staging_.contains(home)) {
+      // The folder is not made before the commit, so that a failed write leaves none.
+      make_folders(files_, parent_path(home));
+      const std::string folder = join_path(nearest_existing(files_, home).path, staging_name());
+      files_.make_folder(folder);
+      staging_[home] = folder;
+    }
+    return add(into, join_path(staging_[home], std::to_string(staged_count_++)), name);
+  }
+
+  void move_in(const PartitionValues& values, const std::string& path) {
+    check_removable(path, "move", environment_);
+    const std::string folder = add_partition(values).storage.location;
+    if (is_within(path_through_no_link(files_, folder), path_through_no_link(files_, path))) {
+      fail("cannot move {} into {}, which it holds", quote(path), quote(folder));
+    }
+    // A link would point elsewhere once it was moved.
+    const auto status = files_.status(path, FileSystem::Links::keep);
+    if (status && status->kind != FileKind::link && status->device == nearest_existing(files_, folder).status.device) {
+      const std::scoped_lock guard{mutex_};
+      add(target(values), path, file_name(path));
+    } else {
+      copy_in(values, path);
+      const std::scoped_lock guard{mutex_};
+      copied_.push_back(path);
+    }
+  }
+
+  void copy_in(const PartitionValues& values, const std::string& path) {
+    copy_tree(files_, path, stage(values, file_name(path)));
+  }
+
+  FileSystem& files() { return files_; }
+
+  void commit() {
+    for (const auto& [home, folder] : staging_) {
+      if (const auto status = files_.status(folder)) {
+        sync_tree(files_, folder, *status);
+        files_.sync(parent_path(folder));
+      }
+    }
+    Commit commit{catalog_, {table_.name}, environment_};
+    plan_table(commit);
+    Retirement retirement{commit, table_};
+    change::PutPartitions put{table_.name};
+    std::vector<const Target*> written;
+    for (const auto& [values, target] : targets_) {
+      if (plan_partition(target, retirement, put)) {
+        written.push_back(&target);
+      }
+    }
+    retirement.finish();
+    for (const Target* target : written) {
+      plan_moves(*target, retirement, commit.steps);
+    }
+    if (!put.partitions.empty()) {
+      commit.change(std::move(put));
+    }
+    for (const auto& [home, folder] : staging_) {
+      commit.steps.discards.push_back(folder);
+    }
+    try {
+      commit.finish();
+    } catch (const Error&) {
+      if (commit.is_pending()) {
+        staging_.clear();
+      }
+      throw;
+    }
+    // The commit has deleted them, or its record still needs them.
+    staging_.clear();
+    for (const std::string& path : copied_) {
+      if (files_.status(path, FileSystem::Links::keep)) {
+        write_notice(describe_removal(Trash{environment_}.put(path, Removal::deletion)));
+      }
+    }
+  }
+
+ private:
+  struct Addition {
+    std::string path;
+    std::string name;
+  };
+  struct Target {
+    Partition partition;
+    std::vector<Addition> additions;
+  };
+
+  Target& target(const PartitionValues& values) {
+    if (values.size() != table_.partition_keys.size()) {
+      internal_error("a write does not have a value for each partition key");
+    }
+    Partition partition = new_partition(table_, values);
+    if (const auto known = targets_.find(partition.values); known != targets_.end()) {
+      return known->second;
+    }
+    if (auto old = find_partition(partition.values)) {
+      if (mode_ == WriteMode::fill_empty) {
+        fail_filled(table_, values);
+      }
+      if (replaces_rows(mode_)) {
+        partition.storage.location = old->storage.location;
+        old->storage = std::move(partition.storage);
+      }
+      partition = std::move(*old);
+      forget_statistics(partition.properties);
+    }
+    Target& added = targets_[partition.values];
+    added.partition = std::move(partition);
+    return added;
+  }
+
+  std::optional<Partition> find_partition(const PartitionValues& values) {
+    return values.empty() || mode_ == WriteMode::create ? std::nullopt : catalog_.find_partition(table_, values);
+  }
+
+  static std::string add(Target& into, std::string path, std::string_view name) {
+    if (name.empty() || name.contains('/') || name == "." || name == "..") {
+      fail("the file name {} leads out of the table's folder", quote(name));
+    }
+    return into.additions.emplace_back(std::move(path), std::string{name}).path;
+  }
+
+  void plan_table(Commit& commit) {
+    commit.steps.folders.push_back(table_.storage.location);
+    if (mode_ == WriteMode::create) {
+      commit.check_new_table(table_.name);
+      commit.change(change::PutTable{table_});
+      return;
+    }
+    Table current = commit.table(table_.name);
+    if (current.storage != table_.storage || current.partition_keys != table_.partition_keys) {
+      fail_changed(table_);
+    }
+    if (forget_statistics(current.properties)) {
+      commit.change(change::PutTable{std::move(current)});
+    }
+  }
+
+  /// Gives false if the partition is to be left alone.
+  bool plan_partition(const Target& target, Retirement& retirement, change::PutPartitions& put) {
+    const Partition& partition = target.partition;
+    const std::string& folder = partition.storage.location;
+    const std::optional<Partition> old = find_partition(partition.values);
+    if (old && mode_ == WriteMode::overwrite_new_partitions) {
+      return false;
+    }
+    if (old && (replaces_rows(mode_) ? old->storage.location != folder : old->storage != partition.storage)) {
+      fail_changed(table_);
+    }
+    if (replaces_rows(mode_)) {
+      retirement.clear(old.value_or(partition), files_to_spare(target));
+    } else if (mode_ == WriteMode::fill_empty || is_immutable(table_)) {
+      if ((old && mode_ == WriteMode::fill_empty) || !list_data_files(files_, folder).empty()) {
+        fail_filled(table_, partition.values);
+      }
+    }
+    if (!partition.values.empty() &&
+        (!old || old->storage != partition.storage || old->properties != partition.properties)) {
+      put.partitions.push_back(partition);
+    }
+    return true;
+  }
+
+  /// The files that are being loaded and, if this statement read the folder, those that have been added since.
+  std::vector<std::string> files_to_spare(const Target& target) {
+    std::vector<std::string> spared;
+    const std::string& folder = target.partition.storage.location;
+    for (const Addition& addition : target.additions) {
+      if (is_within(addition.path, folder)) {
+        spared.push_back(addition.path);
+      }
+    }
+    const auto read = environment_.warehouse->files_read(folder);
+    if (!read) {
+      return spared;
+    }
+    std::map<std::string, FileStatus> added;
+    for (FoundFile& file : list_data_files(files_, folder)) {
+      added.emplace(std::move(file.path), file.status);
+    }
+    for (const FoundFile& file : *read) {
+      const auto same = added.extract(file.path);
+      if (!same || !same.mapped().same_file(file.status) || same.mapped().modified != file.status.modified) {
+        fail_changed(table_);
+      }
+    }
+    for (const auto& [path, status] : added) {
+      spared.push_back(path);
+    }
+    return spared;
+  }
+
+  void plan_moves(const Target& target, const Retirement& retirement, CommitSteps& steps) {
+    const std::string& folder = target.partition.storage.location;
+    steps.folders.push_back(folder);
+    for (const auto& [source, name] : target.additions) {
+      std::string path = join_path(folder, name);
+      if (source == path) {
+        continue;
+      }
+      const auto is_in_use = [&] {
+        return claimed_.contains(path) || (!retirement.takes(path) && files_.status(path, FileSystem::Links::keep));
+      };
+      for (size_t copy = 1; is_in_use(); ++copy) {
+        path = join_path(folder, copy_name(name, copy));
+      }
+      claimed_.insert(path);
+      steps.moves.push_back({source, std::move(path)});
+    }
+  }
+
+  Table table_;
+  WriteMode mode_;
+  const Environment& environment_;
+  FileSystem& files_;
+  Catalog& catalog_;
+  std::mutex mutex_;
+  std::map<PartitionValues, Target> targets_;
+  /// By `home_of` the partitions that they serve.
+  std::map<std::string, std::string> staging_;
+  size_t staged_count_ = 0;
+  /// What `move_in` had to copy.
+  std::vector<std::string> copied_;
+  std::set<std::string> claimed_;
+};
+
+TableWrite::TableWrite(Table table, WriteMode mode, const Environment& environment)
+    : state_{std::make_unique<State>(std::move(table), mode, environment)} {}
+
+TableWrite::~TableWrite() = default;
+
+Partition TableWrite::add_partition(const PartitionValues& values) {
+  return state_->add_partition(values);
+}
+
+std::unique_ptr<WritableFile> TableWrite::create(const PartitionValues& values, std::string_view name) {
+  return create_file(state_->files(), state_->stage(values, name));
+}
+
+void TableWrite::move_in(const PartitionValues& values, const std::string& path) {
+  state_->move_in(values, path);
+}
+
+void TableWrite::copy_in(const PartitionValues& values, const std::string& path) {
+  state_->copy_in(values, path);
+}
+
+void TableWrite::commit() {
+  state_->commit();
+}
+
+}  // namespace trotter

@@ -1,0 +1,185 @@
+#include "storage/catalog/warehouse.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "runtime/error.hpp"
+#include "storage/catalog/commit.hpp"
+#include "storage/catalog/names.hpp"
+#include "storage/catalog/sqlite_catalog.hpp"
+#include "storage/fs/console.hpp"
+#include "storage/fs/local_file_system.hpp"
+#include "storage/fs/path_text.hpp"
+#include "storage/fs/paths.hpp"
+#include "storage/write/staged_output.hpp"
+
+namespace trotter {
+namespace {
+
+/// A job that names a shared metastore must not quietly get a private catalog. The value may hold a password.
+void refuse_other_catalogs(const Settings& settings) {
+  for (const std::string_view key : {"hive.metastore.uris", "javax.jdo.option.ConnectionURL"}) {
+    if (!strip_blanks(settings.text(key).value_or("")).empty()) {
+      throw Error{{.message = fmt::format("{} names a metastore, and trotter has only its own catalog", key),
+                   .hint = fmt::format("to use the one in TROTTER_HOME, give --hiveconf {}=", key)}};
+    }
+  }
+}
+
+}  // namespace
+
+Warehouse::Warehouse(const Environment& environment) : environment_{environment} {}
+
+Warehouse::~Warehouse() {
+  try {
+    if (!temporary_folder_.empty()) {
+      remove_tree(*environment_.files, temporary_folder_);
+    }
+  } catch (const std::exception& failure) {
+    write_notice(fmt::format("warning: {}", failure.what()));
+  }
+}
+
+Catalog& Warehouse::catalog() {
+  const std::scoped_lock guard{mutex_};
+  if (!catalog_) {
+    refuse_other_catalogs(environment_.settings);
+    catalog_ = open_sqlite_catalog(trotter_home(), environment_);
+  }
+  if (!std::exchange(rolled_forward_, true)) {
+    roll_forward(*catalog_, environment_);
+  }
+  return *catalog_;
+}
+
+Catalog& Warehouse::catalog_of(const Table& table) {
+  return table.temporary ? temporary_catalog() : catalog();
+}
+
+Catalog& Warehouse::temporary_catalog() {
+  const std::scoped_lock guard{mutex_};
+  if (!temporary_catalog_) {
+    temporary_catalog_ = open_sqlite_catalog("", environment_);
+  }
+  return *temporary_catalog_;
+}
+
+Catalog* Warehouse::temporary_tables() const {
+  const std::scoped_lock guard{mutex_};
+  return temporary_catalog_.get();
+}
+
+void Warehouse::use_database(std::string_view name) {
+  current_database_ = database(name).name;
+}
+
+Database Warehouse::database(std::string_view name) {
+  auto found = catalog().find_database(fold_name(name));
+  if (!found) {
+    throw Error{{.message = fmt::format("there is no database {}", quote(name)),
+                 .hint = suggest_spelling(name, catalog().database_names())}};
+  }
+  if (found->location.empty()) {
+    found->location = root_folder();
+  }
+  return std::move(*found);
+}
+
+TableName Warehouse::qualify(std::string_view database, std::string_view table) const {
+  return {database.empty() ? current_database_ : fold_name(database), fold_name(table)};
+}
+
+TableName Warehouse::qualify(std::string_view dotted) const {
+  const size_t dot = dotted.find('.');
+  return dot == std::string_view::npos ? qualify("", dotted) : qualify(dotted.substr(0, dot), dotted.substr(dot + 1));
+}
+
+std::optional<Table> Warehouse::find_table(const TableName& name) {
+  const TableName folded = qualify(name.database, name.table);
+  Catalog* const temporary = temporary_tables();
+  return (temporary ? temporary->find_table(folded) : std::nullopt).or_else([&] {
+    return catalog().find_table(folded);
+  });
+}
+
+Table Warehouse::table(const TableName& name) {
+  auto found = find_table(name);
+  if (!found) {
+    const std::string home = database(qualify(name.database, name.table).database).name;
+    throw Error{{.message = fmt::format("there is no table {} in the database {}", quote(name.table), quote(home)),
+                 .hint = suggest_spelling(name.table, table_names(home))}};
+  }
+  return std::move(*found);
+}
+
+std::vector<std::string> Warehouse::table_names(const std::string& database) {
+  std::vector<std::string> names = catalog().table_names(fold_name(database));
+  if (Catalog* const temporary = temporary_tables()) {
+    names.append_range(temporary->table_names(fold_name(database)));
+    std::ranges::sort(names);
+    names.erase(std::ranges::unique(names).begin(), names.end());
+  }
+  return names;
+}
+
+std::vector<FolderUse> Warehouse::uses_near(const std::string& folder) {
+  std::vector<FolderUse> uses = catalog().uses_near(folder);
+  if (Catalog* const temporary = temporary_tables()) {
+    for (FolderUse& use : temporary->uses_near(folder)) {
+      use.temporary = true;
+      uses.push_back(std::move(use));
+    }
+  }
+  return uses;
+}
+
+std::string Warehouse::root_folder() const {
+  const std::string written = environment_.settings.text("hive.metastore.warehouse.dir").value_or("");
+  return written.empty() ? join_path(trotter_home(), "warehouse") : resolve_path(written, environment_);
+}
+
+std::string Warehouse::default_location(const TableName& name, bool temporary) {
+  check_catalog_name(name.table, "table");
+  const std::string folder = database(name.database).location;
+  if (!temporary) {
+    return join_path(folder, fold_name(name.table));
+  }
+  if (temporary_folder_.empty()) {
+    temporary_folder_ = join_path(trotter_home(), "temporary/" + unique_name());
+  }
+  return join_path(temporary_folder_, unique_name());
+}
+
+bool Warehouse::is_scratch(const std::string& folder) const {
+  return !temporary_folder_.empty() && is_within(folder, temporary_folder_);
+}
+
+std::optional<StoredFunction> Warehouse::find_function(std::string_view name) {
+  if (const auto temporary = temporary_functions.find(fold_name(name)); temporary != temporary_functions.end()) {
+    return temporary->second;
+  }
+  const auto [home, wanted] = qualify(name);
+  const std::vector<StoredFunction> functions = catalog().functions(home);
+  const auto found = std::ranges::find(functions, wanted, &StoredFunction::name);
+  return found == functions.end() ? std::nullopt : std::optional{*found};
+}
+
+void Warehouse::start_statement() {
+  const std::scoped_lock guard{mutex_};
+  files_read_.clear();
+  rolled_forward_ = false;
+}
+
+void Warehouse::note_read(const std::string& folder, const std::vector<FoundFile>& files) {
+  const std::scoped_lock guard{mutex_};
+  files_read_.insert_or_assign(folder, files);
+}
+
+std::optional<std::vector<FoundFile>> Warehouse::files_read(const std::string& folder) const {
+  const std::scoped_lock guard{mutex_};
+  const auto found = files_read_.find(folder);
+  return found == files_read_.end() ? std::nullopt : std::optional{found->second};
+}
+
+}  // namespace trotter
