@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 #include "runtime/time/zone.hpp"
 #include "runtime/vector/vector.hpp"
@@ -32,6 +34,12 @@ Vector cast_text(const Vector& text, Kind to, const Context& context);
 Vector cast_members(const Vector& vector, Type to, const Context& context, OtherWidth other_width);
 /// From `dynamic`, each value by its own kind. A value that has no such cast gives null.
 Vector cast_dynamic(const Vector& vector, Type to, const Context& context);
+
+/// Text as int32_t, int64_t, float or double. `full_rule` reads what runtime/text/plain_number.hpp does not.
+template <class T>
+Vector read_numbers(const Vector& text, std::optional<T> (*full_rule)(std::string_view), Arena& arena);
+/// Bytes as strings, repaired where they are not UTF-8.
+Vector to_string(const Vector& text, Arena& arena);
 
 /// Whether a textual vector is all ASCII, by its hint or else by looking.
 bool is_ascii(const Vector& text);

@@ -24,7 +24,7 @@ struct NumberColumn {
 /// Reads on from `row`, and returns where it stopped: at the end, or else at text that needs a wider word.
 /// A null row has no text, which is no number, so nulls need no test of their own.
 template <class Word, class T>
-[[gnu::noinline]] size_t read_numbers(const NumberColumn<T> column, size_t row) {
+[[gnu::noinline]] size_t read_rows(const NumberColumn<T> column, size_t row) {
   for (; row < column.texts.size(); ++row) {
     std::string_view text = column.texts[row];
     auto [value, is_plain] = read_plain_number<T, Word>(text);
@@ -43,17 +43,24 @@ template <class Word, class T>
   return row;
 }
 
+}  // namespace
+
 template <class T>
-Vector to_number(const Vector& text, Arena& arena) {
+Vector read_numbers(const Vector& text, std::optional<T> (*full_rule)(std::string_view), Arena& arena) {
   const size_t rows = text.size;
   const NumberColumn<T> column{.texts = {text.values<std::string_view>(), rows},
-                               .full_rule = text.type == Kind::bytes ? number_from_bytes<T> : number_from_string<T>,
+                               .full_rule = full_rule,
                                .values = arena.allocate<T>(rows),
                                .nulls = arena.allocate<uint8_t>(rows)};
-  read_numbers<Uint128>(column, read_numbers<uint64_t>(column, 0));
+  read_rows<Uint128>(column, read_rows<uint64_t>(column, 0));
   const bool any_null = std::memchr(column.nulls, 1, rows) != nullptr;
   return {.type = kind_of<T>, .size = rows, .data = column.values, .nulls = any_null ? column.nulls : nullptr};
 }
+
+template Vector read_numbers(const Vector&, std::optional<int32_t> (*)(std::string_view), Arena&);
+template Vector read_numbers(const Vector&, std::optional<int64_t> (*)(std::string_view), Arena&);
+template Vector read_numbers(const Vector&, std::optional<float> (*)(std::string_view), Arena&);
+template Vector read_numbers(const Vector&, std::optional<double> (*)(std::string_view), Arena&);
 
 Vector to_string(const Vector& text, Arena& arena) {
   Vector result = text;
@@ -64,8 +71,6 @@ Vector to_string(const Vector& text, Arena& arena) {
   result.type = Kind::string;
   return result;
 }
-
-}  // namespace
 
 bool is_ascii(const Vector& text) {
   if (text.ascii) {
@@ -101,7 +106,9 @@ Vector cast_text(const Vector& text, Kind to, const Context& context) {
     result.type = to;
     return result;
   }
-  return visit_number(to, [&]<class T> { return to_number<T>(text, arena); });
+  return visit_number(to, [&]<class T> {
+    return read_numbers<T>(text, text.type == Kind::bytes ? number_from_bytes<T> : number_from_string<T>, arena);
+  });
 }
 
 }  // namespace trotter::casts

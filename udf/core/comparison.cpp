@@ -34,6 +34,8 @@ auto ordinal(T value) {
     return std::isnan(value) ? highest : bits ^ (bits >> (sizeof(T) * 8 - 1) & highest);
   } else if constexpr (std::same_as<T, DateTime>) {
     return value.millis();
+  } else if constexpr (std::same_as<T, Int128>) {
+    return value.value;
   } else {
     return value;
   }
@@ -111,6 +113,9 @@ auto* comparison_for(Kind kind) {
   if (is_fixed(kind)) {
     return visit_fixed(kind, []<class T> { return &compare_fixed<T>; });
   }
+  if (kind == Kind::int128) {
+    return &compare_fixed<Int128>;
+  }
   if (is_big_number(kind)) {
     return &compare_big_numbers;
   }
@@ -130,7 +135,7 @@ BoundFunction bind_comparison(const Call& call, Relation relation) {
                 const std::array sides{arguments[relation.swapped], arguments[!relation.swapped]};
                 return compare({sides, arguments.rows}, relation, arena);
               },
-          .cheap = is_fixed(type.kind()) || type == Kind::string || type == Kind::bytes};
+          .cheap = type.kind() <= Kind::bytes};
 }
 
 Vector logical_not(const Batch& arguments, Arena& arena) {

@@ -8,6 +8,17 @@ namespace hive {
 // Each family of functions has one file, one declaration here and one line in the list below.
 
 // Casts, operators, mathematics, conditions and collections
+void register_cast(FunctionRegistry& registry);
+void register_value_text(FunctionRegistry& registry);
+void register_arithmetic(FunctionRegistry& registry);
+void register_intervals(FunctionRegistry& registry);
+void register_bit_functions(FunctionRegistry& registry);
+void register_maths(FunctionRegistry& registry);
+void register_rounding(FunctionRegistry& registry);
+void register_conditions(FunctionRegistry& registry);
+void register_hash(FunctionRegistry& registry);
+void register_constructors(FunctionRegistry& registry);
+void register_collections(FunctionRegistry& registry);
 
 // Strings, dates and other scalars
 
@@ -19,6 +30,17 @@ FunctionRegistry all_functions() {
   FunctionRegistry registry{{.cost = conversion_cost, .cast = ops::cast, .spell = type_name}};
 
   // Casts, operators, mathematics, conditions and collections
+  register_cast(registry);
+  register_value_text(registry);
+  register_arithmetic(registry);
+  register_intervals(registry);
+  register_bit_functions(registry);
+  register_maths(registry);
+  register_rounding(registry);
+  register_conditions(registry);
+  register_hash(registry);
+  register_constructors(registry);
+  register_collections(registry);
 
   // Strings, dates and other scalars
 

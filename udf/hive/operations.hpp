@@ -30,6 +30,8 @@ constexpr std::string_view bit_not = "~";
 constexpr std::string_view concat = "concat";
 /// `array[position]` or `map[key]`.
 constexpr std::string_view index = "index";
+/// (text, constant unit): what `make_interval` says.
+constexpr std::string_view interval = "hive:interval";
 
 /// (value): the string that the console shows, which is `NULL` for a null.
 constexpr std::string_view console_text = "hive:console_text";
@@ -56,7 +58,7 @@ void cast_for_comparison(std::vector<ExprPtr>& operands, const Environment* envi
 void cast_to_common_type(std::vector<ExprPtr>& branches, std::string_view what, const Environment* environment,
                          const Span& span = {});
 
-/// `comparison` is op::equal, op::less or another of the six.
+/// `comparison` is op::equal, op::less or another of the six. Only this gives Hive's order for all strings.
 ExprPtr make_comparison(std::string_view comparison, ExprPtr left, ExprPtr right, const Environment* environment,
                         const Span& span = {});
 

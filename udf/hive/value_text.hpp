@@ -16,6 +16,9 @@ Vector from_file_text(const Vector& fields, Type type, Arena& arena, bool short_
 /// null (and so empty) where `values` is. CHAR is padded, DECIMAL has its whole scale, and BINARY is Base64.
 Vector to_file_text(const Vector& values, Arena& arena);
 
+/// DECIMAL values with no zeros at the end of their fractions, as a cast to STRING gives them.
+Vector to_short_decimal_text(const Vector& decimals, Arena& arena);
+
 /// What the console shows, and TRANSFORM sends, for values of any type: as in a file, except that BINARY is its own
 /// bytes and collections are JSON. It is a vector of bytes, which is null where `values` is.
 Vector to_console_text(const Vector& values, Arena& arena);

@@ -1,3 +1,5 @@
+#include "udf/math/round_to.hpp"
+
 #include <cmath>
 
 #include "runtime/decimal/decimal.hpp"
@@ -32,7 +34,18 @@ std::optional<T> round_with_mode(T value, int32_t digits, int32_t mode, Arena& a
   if (!std::isfinite(value)) {
     return std::nullopt;
   }
-  const auto rounding = static_cast<Rounding>(mode);
+  return round_to(value, digits, static_cast<Rounding>(mode), arena);
+}
+
+template <class T>
+std::optional<T> round_to_even(T value, int32_t digits, Arena& arena) {
+  return round_with_mode(value, digits, static_cast<int>(Rounding::half_even), arena);
+}
+
+}  // namespace
+
+template <class T>
+T round_to(T value, int32_t digits, Rounding rounding, Arena& arena) {
   if (rounding >= Rounding::half_up && rounding <= Rounding::half_even) {
     if (const auto rounded = round_clear_of_half(value, digits)) {
       return static_cast<T>(*rounded);
@@ -46,12 +59,8 @@ std::optional<T> round_with_mode(T value, int32_t digits, int32_t mode, Arena& a
   return sizeof(T) == 4 ? decimal::to_float(number) : decimal::to_double(number);
 }
 
-template <class T>
-std::optional<T> round_to_even(T value, int32_t digits, Arena& arena) {
-  return round_with_mode(value, digits, static_cast<int>(Rounding::half_even), arena);
-}
-
-}  // namespace
+template float round_to(float, int32_t, Rounding, Arena&);
+template double round_to(double, int32_t, Rounding, Arena&);
 
 void register_round_to(FunctionRegistry& registry) {
   registry.add({.pig = "ROUND_TO",
