@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <random>
@@ -44,6 +45,62 @@ TEST_CASE_METHOD(Workplace, "CSV values come back as they were, wherever chunks 
                  fmt::format("{} -Dtrotter.morsel.bytes={}", piggybank, morsel_bytes));
   REQUIRE(outcome.code == 0);
   CHECK(read("out/part-m-00000") == csv);
+}
+
+TEST_CASE_METHOD(Workplace, "JSON fields are the same whether or not a nested one is read too", "[formats]") {
+  const std::vector<std::string> keys{"a", "b", "c", "other", "\\u0061"};
+  const std::vector<std::string> values{"1",
+                                        "-2.50",
+                                        "true",
+                                        "null",
+                                        R"("")",
+                                        R"("x, }")",
+                                        R"("q\"\\")",
+                                        R"("\u00e9")",
+                                        "[]",
+                                        R"({"a":["]\"",{}]})",
+                                        '"' + std::string(70, 'y') + '"'};
+  std::mt19937 random{11};
+  const auto space = [&] { return random() % 9 == 0 ? " " : ""; };
+  std::string lines;
+  for (int line = 0; line < 2000; ++line) {
+    lines += '{';
+    for (size_t left = random() % 6; left > 0; --left) {
+      const std::string& key = keys[random() % keys.size()];
+      lines += fmt::format("{0}\"{1}\"{2}:{0}{3}{0}{4}", space(), key, space(), values[random() % values.size()],
+                           left > 1 ? "," : "");
+    }
+    lines += "}\n";
+  }
+  write("in.json", lines);
+  const std::string load = "b = LOAD 'in.json' USING JsonLoader('a:chararray, b, c:chararray, m:map[]');";
+  const Outcome flat = run_script(load + "c = FOREACH b GENERATE a, c, SIZE(a); DUMP c;");
+  const Outcome nested =
+      run_script(load + "c = FOREACH (FILTER b BY m IS NULL OR SIZE(m) >= 0) GENERATE a, c, SIZE(a); DUMP c;");
+  CHECK(std::ranges::count(flat.output, '\n') == 2000);
+  CHECK(flat.output == nested.output);
+}
+
+TEST_CASE_METHOD(Workplace, "each damaged line of JSON still gives one row", "[formats]") {
+  constexpr std::string_view marks = "{}[]\",:\\ 1\xE9";
+  std::mt19937 random{3};
+  std::string lines;
+  for (int count = 0; count < 20000; ++count) {
+    std::string line = R"({"id":1,"t":{"x":"a\"b"},"b":[{"n":1},[2],3],"m":{"k":{"z":"v"}},"s":"x"})";
+    for (int edits = 0; edits < 3; ++edits) {
+      const size_t at = random() % line.size();
+      random() % 2 == 0 ? line.erase(at, 1) : line.insert(at, 1, marks[random() % marks.size()]);
+    }
+    lines += line + '\n';
+  }
+  write("in.json", lines);
+  const std::string fields = GENERATE("*", "id, s");
+  const Outcome outcome =
+      run_script(fmt::format("b = LOAD 'in.json' USING JsonLoader('id:int, t:(x), b:{{(n:int)}}, m:map[map[]], s');"
+                             "c = FOREACH b GENERATE {}; STORE c INTO 'out' USING JsonStorage();",
+                             fields));
+  REQUIRE(outcome.code == 0);
+  CHECK(std::ranges::count(read("out/part-m-00000"), '\n') == 20000);
 }
 
 TEST_CASE_METHOD(Workplace, "BinStorage reads and writes Pig's bytes", "[formats]") {

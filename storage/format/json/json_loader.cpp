@@ -8,6 +8,7 @@
 #include "runtime/error.hpp"
 #include "runtime/schema_text.hpp"
 #include "runtime/text/utf8.hpp"
+#include "storage/format/json/flat_reader.hpp"
 #include "storage/format/json/json.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
@@ -77,26 +78,48 @@ Vector with_distinct_keys(Vector vector, Arena& arena) {
 /// Adds the values of a batch's lines to builders. Each `read` adds one row, whatever the JSON holds.
 class ValueReader {
  public:
-  /// `any_escape` says whether any of the lines holds a backslash.
-  ValueReader(bool any_escape, Arena& arena) : arena_{arena}, any_escape_{any_escape} {}
+  explicit ValueReader(Arena& arena) : arena_{arena} {}
+
+  /// Whether an escape has given a value that is not ASCII.
+  [[nodiscard]] bool made_unicode() const { return made_unicode_; }
 
   /// Fills the wanted children of `row` from the object that is `line`, and leaves the row open. Gives false if a value
   /// was malformed, or nested otherwise than the schema says.
   bool read_line(json::parser& parser, std::string_view line, const Shape& shape, VectorBuilder& row) {
     json::document document;
     json::object object;
-    if (parser.iterate(line.data(), line.size(), line.size() + block_padding).get(document) ||
-        document.get_object().get(object)) {
+    const auto open = [&](std::string_view text) {
+      const auto error = parser.iterate(text.data(), text.size(), text.size() + block_padding).get(document);
+      return error ? error : document.get_object().get(object);
+    };
+    broken_ = false;
+    const simdjson::error_code error = open(*line.end() == '\n' || *line.end() == '\r' ? line : ended_copy(line, ""));
+    fault_ = error != simdjson::SUCCESS;
+    if (fault_ && open(closed(line, error))) [[unlikely]] {
       fill_with_nulls(shape, row);
       return false;
     }
-    broken_ = fault_ = false;
-    line_has_escape_ = any_escape_ && line.contains('\\');
+    line_has_escape_ = line.contains('\\');
     read_members(object, shape, row);
     return !fault_;
   }
 
  private:
+  /// A copy of `text` and `ending`, which a newline follows. Where brackets do not balance, simdjson looks at the byte
+  /// after the text, and must not find a comma there.
+  std::string_view ended_copy(std::string_view text, std::string_view ending) {
+    char* const copy = arena_.allocate(text.size() + ending.size() + 1);
+    char* const end = std::ranges::copy(ending, copy_padded(copy, text)).out;
+    *end = '\n';
+    return {copy, end};
+  }
+
+  /// Pig keeps the fields that it read before a line was cut short, and ignores what follows the object. simdjson will
+  /// start on such a line only if it ends in a brace.
+  std::string_view closed(std::string_view line, simdjson::error_code error) {
+    return ended_copy(line.substr(0, error == simdjson::UNCLOSED_STRING ? line.rfind('"') : line.size()), "}");
+  }
+
   /// Fills the wanted children of `tuple`, and leaves its row open.
   [[gnu::always_inline]] void read_members(json::object& object, const Shape& shape, VectorBuilder& tuple) {
     const size_t row = tuple.size();
@@ -169,7 +192,7 @@ class ValueReader {
     }
     size_t position = 0;
     for (auto entry : object) {
-      if (position == shape.members.size() || !succeeded(entry.error())) {
+      if (!succeeded(entry.error()) || position == shape.members.size()) {
         break;
       }
       if (shape.members[position].wanted) {
@@ -209,6 +232,7 @@ class ValueReader {
   [[gnu::noinline]] void read_rare_text(json::value& value, std::string_view token, VectorBuilder& out) {
     std::string_view text;
     if (token.starts_with('"') && succeeded(value.get_string(true).get(text))) {
+      made_unicode_ |= !utf8::is_ascii(text);
       out.append_copy(text);
     } else if ((token == "{" || token == "[") && succeeded(value.raw_json().get(text))) {
       out.append(text.substr(0, text.find_last_of("}]") + 1));
@@ -298,7 +322,7 @@ class ValueReader {
   }
 
   Arena& arena_;
-  bool any_escape_;
+  bool made_unicode_ = false;
   bool line_has_escape_ = false;
   /// Whether the line can be read no further.
   bool broken_ = false;
@@ -315,21 +339,29 @@ class JsonParser final : public LineBatchParser {
  public:
   JsonParser(std::vector<ScanField> fields, Worker& worker, JsonSettings settings)
       : LineBatchParser{std::move(fields), worker}, settings_{std::move(settings)}, shape_{settings_.row, ""} {
+    std::vector<size_t> wanted;
     for (size_t i = 0; i < shape_.members.size(); ++i) {
       shape_.members[i].wanted = std::ranges::contains(fields_, i, &ScanField::position);
-      shape_.wanted_members -= !shape_.members[i].wanted;
+      if (shape_.members[i].wanted) {
+        wanted.push_back(i);
+      }
+    }
+    shape_.wanted_members = wanted.size();
+    if (std::ranges::none_of(wanted, [&](size_t i) { return settings_.row.fields()[i].type.is_nested(); })) {
+      flat_.emplace(field_labels(settings_.row.fields()), std::move(wanted));
     }
   }
 
  private:
   Batch decode(const Vector& lines, const LineChunk& chunk, Arena& arena) override {
     VectorBuilder rows{settings_.row, arena, lines.size};
-    const bool any_escape = std::string_view{lines.text(0).begin(), lines.text(lines.size - 1).end()}.contains('\\');
-    ValueReader reader{any_escape, arena};
+    const std::string_view all{lines.text(0).begin(), lines.text(lines.size - 1).end()};
+    const bool is_valid = lines.ascii || simdjson::validate_utf8(all);
+    ValueReader reader{arena};
     for (const std::string_view line : std::span{lines.values<std::string_view>(), lines.size}) {
-      if (!reader.read_line(parser_, lines.ascii || simdjson::validate_utf8(line) ? line : utf8::repair(line, arena),
-                            shape_, rows) &&
-          !line.empty()) {
+      const std::string_view text = is_valid ? line : utf8::repair(line, arena);
+      const bool good = (flat_ && flat_->read(text, rows)) || reader.read_line(parser_, text, shape_, rows);
+      if (!good && !line.empty()) {
         settings_.bad_line.once([&] {
           return fmt::format(
               "{}: the line is not one JSON object that fits the schema. In such lines, the fields that "
@@ -341,7 +373,7 @@ class JsonParser final : public LineBatchParser {
     }
     const auto column = [&](size_t position) {
       Vector values = with_distinct_keys(rows.child(position).finish(), arena);
-      values.ascii = lines.ascii && !any_escape && values.type.is_textual();
+      values.ascii = lines.ascii && !reader.made_unicode() && values.type.is_textual();
       return values;
     };
     return pick_columns(fields_, lines.size, shape_.members.size(), column, arena);
@@ -349,6 +381,7 @@ class JsonParser final : public LineBatchParser {
 
   JsonSettings settings_;
   Shape shape_;
+  std::optional<FlatJsonReader> flat_;
   json::parser parser_;
 };
 

@@ -39,6 +39,8 @@ size_t tag_end(std::string_view text, size_t from) {
 struct Element {
   size_t start;
   size_t end = none;
+  /// Whether what begins at `start` is surely an element, comment or CDATA section.
+  bool is_open = false;
 };
 
 Element find_element(std::string_view text, std::string_view name) {
@@ -66,8 +68,10 @@ Element find_element(std::string_view text, std::string_view name) {
     if (after >= text.size() || text.substr(label, name.size()) != name ||
         !(is_space(text[after]) || text[after] == '>' || text[after] == '/')) {
       // Near the end of the text, any markup may be the start of one that matters.
-      const bool near_end = text.size() - label <= std::max(name.size(), 8UZ);
-      at = near_end && !markup.contains('>') ? none : at + 1;
+      if (depth == 0 && text.size() - label <= std::max(name.size(), 8UZ) && !markup.contains('>')) {
+        return {start};
+      }
+      ++at;
       continue;
     }
     at = tag_end(text, after);
@@ -79,7 +83,7 @@ Element find_element(std::string_view text, std::string_view name) {
       return {start, at};
     }
   }
-  return {start};
+  return {.start = start, .is_open = start < text.size()};
 }
 
 size_t whole_elements(const std::string& name, std::string_view text) {
@@ -119,12 +123,12 @@ class XmlParser final : public RecordParser {
 
  private:
   void take_record(std::string_view& rest, const LineChunk& chunk, RowCollector& rows, Arena& arena) override {
-    const auto [start, end] = find_element(rest, name_);
+    const auto [start, end, is_open] = find_element(rest, name_);
     if (end != none) {
       rows.add(rows.wants_next() ? utf8::repair(join_lines(rest.substr(start, end - start), arena), arena)
                                  : std::string_view{});
       rows.end_row();
-    } else if (start < rest.size()) {
+    } else if (is_open) {
       std::string_view opening = rest.substr(start, 40);
       fail("{}: the file ends before {} is closed", chunk.place(rest.data() + start), quote(take_line(opening)));
     }

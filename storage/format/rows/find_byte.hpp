@@ -40,7 +40,7 @@ class ByteLanes {
 
 /// The offset of the first byte of padded text for which `marks(ByteLanes)` gives a bit, or else at least its size.
 template <class Marks>
-size_t find_byte(std::string_view text, const Marks& marks) {
+[[gnu::always_inline]] inline size_t find_byte(std::string_view text, const Marks& marks) {
   for (size_t start = 0; start < text.size(); start += 32) {
     const char* block = text.data() + start;
     const uint64_t found = marks(ByteLanes{block}) | marks(ByteLanes{block + 16}) << 16;
