@@ -52,7 +52,8 @@ template <class T>
 T modulo_of(T a, T b) {
   const T rest = remainder_of(a, b);
   if constexpr (std::integral<T>) {
-    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    // The sum wraps in Hive too.
+    return remainder_of(static_cast<T>(static_cast<std::make_unsigned_t<T>>(rest) + b), b);
   } else {
     return remainder_of(rest + b, b);
   }

@@ -12,7 +12,7 @@ namespace trotter::hive {
 /// `modulo` is `pmod`, whose result has the sign of the divisor.
 enum class Operator : uint8_t { add, subtract, multiply, divide, remainder, modulo };
 
-/// Requires two operands that are each a DECIMAL, an integer or a bare NULL.
+/// Requires two operands that are each a DECIMAL or an integer.
 BoundFunction bind_decimal_arithmetic(Operator operation, const Call& call);
 
 /// Nothing unless the two operands are dates, timestamps or intervals that can be added or subtracted.

@@ -75,7 +75,9 @@ BoundFunction bind_sign(const Call& call) {
   if (const Type type = number_parameter(call, 0); type == Meaning::decimal) {
     return bind_as(Kind::int32, {type}, [](Int128 slot) { return (slot.value > 0) - (slot.value < 0); });
   }
-  return bind_as(Kind::float64, {Kind::float64}, [](double value) { return value > 0 ? 1.0 : value < 0 ? -1.0 : 0.0; });
+  return bind_as(Kind::float64, {Kind::float64}, [](double value) {
+    return value == 0 ? 0.0 : value > 0 ? 1.0 : -1.0;
+  });
 }
 
 BoundFunction bind_rand(const Call& call) {

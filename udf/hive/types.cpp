@@ -223,8 +223,8 @@ std::optional<Type> union_type(Type a, Type b) {
 
 std::optional<Type> arithmetic_type(Type a, Type b) {
   const auto as_number = [](Type type) { return is_text(type) || type == Meaning::null ? Kind::float64 : type; };
-  const Type left = as_number(a == Meaning::null ? b : a);
-  const Type right = as_number(b == Meaning::null ? a : b);
+  const Type left = as_number(a);
+  const Type right = as_number(b);
   return is_numeric(left) && is_numeric(right) ? std::optional{wider_number(left, right)} : std::nullopt;
 }
 

@@ -66,7 +66,8 @@ std::optional<Type> comparison_type(Type a, Type b);
 std::optional<Type> common_type(Type a, Type b);
 /// The type of a column of a UNION.
 std::optional<Type> union_type(Type a, Type b);
-/// The wider of two numbers, where a string counts as a DOUBLE. Each operator then has its own rule for DECIMAL.
+/// The wider of two numbers, where a string or a bare NULL counts as a DOUBLE. Each operator then has its own rule for
+/// DECIMAL.
 std::optional<Type> arithmetic_type(Type a, Type b);
 
 /// A number as a script writes it: `7`, `3000000000`, `7Y`, `7S`, `7L`, `12.34`, `1e3`, `2.5D`, `2.5BD`. It has no
