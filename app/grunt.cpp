@@ -4,7 +4,7 @@
 #include <array>
 
 #include "app/exit_code.hpp"
-#include "lang/pig/preprocess/script_file.hpp"
+#include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
 #include "runtime/text/script_text.hpp"
 #include "storage/commands/commands.hpp"
@@ -113,10 +113,10 @@ pig::Parameters load_parameters(pig::Parameters inherited, const ParameterSource
                                 const Environment& environment) {
   failing_as(ExitCode::io_error, [&] {
     for (const std::string& path : sources.files) {
-      inherited.load(pig::read_script(path, environment));
+      inherited.load(read_script(path, environment));
     }
     for (const std::string& assignment : sources.assignments) {
-      inherited.load(pig::decode_script("-param", assignment));
+      inherited.load(decode_script("-param", assignment));
     }
   });
   return inherited;

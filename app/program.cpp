@@ -7,7 +7,7 @@
 #include "app/report.hpp"
 #include "app/session.hpp"
 #include "app/version.hpp"
-#include "lang/pig/preprocess/script_file.hpp"
+#include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
@@ -20,36 +20,36 @@ namespace {
 
 using Action = CommandLine::Action;
 
-pig::MappedText read_main_script(const CommandLine& line, const Environment& environment) {
+MappedText read_main_script(const CommandLine& line, const Environment& environment) {
   if (line.script_text) {
-    return pig::decode_script("-e", *line.script_text);
+    return decode_script("-e", *line.script_text);
   }
   if (line.script_path) {
     if (line.script_path->ends_with(".py") || line.script_path->ends_with(".js")) {
       fail("{} is a program that embeds Pig, which trotter does not run", quote(*line.script_path));
     }
-    return pig::read_script(*line.script_path, environment);
+    return read_script(*line.script_path, environment);
   }
   if (isatty(STDIN_FILENO)) {
     throw Failure{ExitCode::illegal_arguments, {.message = "no script is named", .hint = "see trotter -help"}};
   }
-  return pig::decode_script("<stdin>", read_to_end(STDIN_FILENO, "standard input"));
+  return decode_script("<stdin>", read_to_end(STDIN_FILENO, "standard input"));
 }
 
 /// The user's start-up statements, if there are any, and then the script.
-std::vector<pig::MappedText> read_texts(const CommandLine& line, const Environment& environment) {
-  std::vector<pig::MappedText> texts;
+std::vector<MappedText> read_texts(const CommandLine& line, const Environment& environment) {
+  std::vector<MappedText> texts;
   const std::string bootup =
       environment.settings.text("pig.load.default.statements").value_or(join_path(home_folder(), ".pigbootup"));
-  if (!line.script_text && !bootup.empty() && environment.files->status(pig::locate_script(bootup, environment))) {
-    texts.push_back(pig::read_script(bootup, environment));
+  if (!line.script_text && !bootup.empty() && environment.files->status(locate_script(bootup, environment))) {
+    texts.push_back(read_script(bootup, environment));
   }
   texts.push_back(read_main_script(line, environment));
   return texts;
 }
 
 void write_beside_script(const std::string& name, std::string_view text, const Environment& environment) {
-  const std::string path = pig::locate_script(name, environment);
+  const std::string path = locate_script(name, environment);
   if (environment.files->status(path, FileSystem::Links::keep)) {
     environment.files->remove(path);
   }
@@ -57,18 +57,18 @@ void write_beside_script(const std::string& name, std::string_view text, const E
   write_notice(fmt::format("wrote {}", name));
 }
 
-void dry_run(const std::string& path, std::span<const pig::MappedText> texts, pig::Parameters parameters,
+void dry_run(const std::string& path, std::span<const MappedText> texts, pig::Parameters parameters,
              const Environment& environment) {
-  std::vector<pig::MappedText> substituted;
+  std::vector<MappedText> substituted;
   std::string whole;
-  for (const pig::MappedText& text : texts) {
+  for (const MappedText& text : texts) {
     whole +=
         substituted.emplace_back(failing_as(ExitCode::io_error, [&] { return parameters.substitute(text); })).text();
   }
   write_beside_script(path + ".substituted", whole, environment);
   pig::Macros macros{environment};
   pig::ParsedScript script;
-  for (pig::MappedText& text : substituted) {
+  for (MappedText& text : substituted) {
     macros.parse(std::move(text), parameters, script);
   }
   std::string expanded;
@@ -97,7 +97,7 @@ ExitCode run_pig(const CommandLine& line, Environment& environment, const std::a
   for (const std::string& path : line.property_files) {
     load_properties(path, environment);
   }
-  const std::vector<pig::MappedText> texts = read_texts(line, environment);
+  const std::vector<MappedText> texts = read_texts(line, environment);
   pig::Parameters parameters = grunt::load_parameters({}, line.parameters, environment);
   if (line.action == Action::dry_run) {
     dry_run(*line.script_path, texts, std::move(parameters), environment);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "lang/pig/preprocess/script_file.hpp"
+#include "lang/syntax/script_file.hpp"
 #include "runtime/text/script_text.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
@@ -24,7 +24,7 @@ bool is_continued(std::string_view line) {
 }
 
 void load_if_present(const std::string& path, Environment& environment) {
-  if (environment.files->status(pig::locate_script(path, environment))) {
+  if (environment.files->status(locate_script(path, environment))) {
     load_properties(path, environment);
   }
 }
@@ -52,7 +52,7 @@ void parse_properties(std::string_view text, Settings& settings) {
 }
 
 void load_properties(std::string_view path, Environment& environment) {
-  parse_properties(pig::read_script(path, environment).text(), environment.settings);
+  parse_properties(read_script(path, environment).text(), environment.settings);
 }
 
 void load_default_properties(Environment& environment) {

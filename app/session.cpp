@@ -3,7 +3,7 @@
 #include <set>
 
 #include "app/report.hpp"
-#include "lang/pig/preprocess/script_file.hpp"
+#include "lang/syntax/script_file.hpp"
 #include "operators/execute.hpp"
 #include "runtime/time/zone.hpp"
 #include "storage/fs/console.hpp"
@@ -18,7 +18,7 @@ namespace ast = pig::ast;
 constexpr size_t deepest_script = 32;
 
 void write_plan(std::string_view text, const ast::Name& target, const Environment& environment) {
-  std::string path = pig::locate_script(target.text, environment);
+  std::string path = locate_script(target.text, environment);
   if (const auto status = environment.files->status(path); status && status->is_folder()) {
     path = join_path(path, "logical_plan.txt");
   }
@@ -39,16 +39,16 @@ Session::Session(const Session& parent, Mode mode) : Session{parent.environment_
   depth_ = parent.depth_;
 }
 
-ExitCode Session::run(std::span<const pig::MappedText> texts, pig::Parameters parameters) {
+ExitCode Session::run(std::span<const MappedText> texts, pig::Parameters parameters) {
   start_job_clock(environment_.settings);
   run_script(texts, std::move(parameters));
   finish_batch();
   return failed_ == 0 ? ExitCode::success : succeeded_ == 0 ? ExitCode::failure : ExitCode::partial_failure;
 }
 
-void Session::run_script(std::span<const pig::MappedText> texts, pig::Parameters parameters) {
+void Session::run_script(std::span<const MappedText> texts, pig::Parameters parameters) {
   pig::ParsedScript script;
-  for (const pig::MappedText& text : texts) {
+  for (const MappedText& text : texts) {
     macros_.parse(failing_as(ExitCode::io_error, [&] { return parameters.substitute(text); }), parameters, script);
   }
   while (!script.items.empty()) {
@@ -61,7 +61,7 @@ void Session::run_nested(const grunt::ScriptOptions& options, const pig::Paramet
   if (++depth_ > deepest_script) {
     fail_at(span, "scripts run each other more than {} deep", deepest_script);
   }
-  pig::MappedText text = located(span, [&] { return pig::read_script(path, environment_); });
+  MappedText text = located(span, [&] { return read_script(path, environment_); });
   text.set_caller(span);
   run_script({&text, 1}, grunt::load_parameters(inherited, options.parameters, environment_));
   --depth_;

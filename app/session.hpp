@@ -29,13 +29,13 @@ class Session {
 
   /// Runs `texts` as one script, once the syntax of all of them is known to be sound. Throws Error for whatever stops
   /// it. An output that fails is reported and counted in the exit code, and the script goes on, as in Pig.
-  ExitCode run(std::span<const pig::MappedText> texts, pig::Parameters parameters);
+  ExitCode run(std::span<const MappedText> texts, pig::Parameters parameters);
 
  private:
   /// `exec` and `explain -script` give their script a session of its own.
   Session(const Session& parent, Mode mode);
 
-  void run_script(std::span<const pig::MappedText> texts, pig::Parameters parameters);
+  void run_script(std::span<const MappedText> texts, pig::Parameters parameters);
   void run_nested(const grunt::ScriptOptions& options, const pig::Parameters& inherited);
   void run_statements(std::span<const pig::ast::Statement> statements, const pig::Parameters& parameters);
   void run_statement(const pig::ast::Statement& statement, const pig::Parameters& parameters);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lang/pig/preprocess/script_file.hpp"
+#include "lang/syntax/script_file.hpp"
 #include "runtime/file_system.hpp"
 #include "storage/fs/path_text.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "lang/pig/syntax/mapped_text.hpp"
+#include "lang/syntax/mapped_text.hpp"
 
 namespace trotter::pig {
 

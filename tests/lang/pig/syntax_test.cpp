@@ -3,7 +3,7 @@
 #include <random>
 
 #include "lang/pig/preprocess/macros.hpp"
-#include "lang/pig/preprocess/script_file.hpp"
+#include "lang/syntax/script_file.hpp"
 #include "runtime/schema_text.hpp"
 
 using Catch::Matchers::ContainsSubstring;

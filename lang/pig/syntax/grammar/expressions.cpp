@@ -1,33 +1,13 @@
 #include <algorithm>
 
 #include "lang/pig/syntax/grammar/config.hpp"
+#include "lang/syntax/expression_tree.hpp"
 
 namespace trotter::pig::grammar {
 namespace {
 
 using ast::Expr;
 using enum ast::ExprKind;
-
-/// Binding and evaluation recurse on these trees.
-constexpr size_t tallest_expression = 2000;
-
-void add_operand(Expr& parent, Expr&& operand) {
-  parent.height = std::max(parent.height, operand.height + 1);
-  if (parent.height > tallest_expression) {
-    throw Error{Diagnostic{.message = fmt::format("this expression chains more than {} operations", tallest_expression),
-                           .span = operand.span,
-                           .hint = "group its terms in parentheses"}};
-  }
-  parent.span = parent.span.file ? cover(parent.span, operand.span) : operand.span;
-  parent.operands.push_back(std::move(operand));
-}
-
-/// Makes `expr` the first operand of a new node, which takes its place.
-void push_down(Expr& expr, ast::ExprKind kind, std::string_view text = {}) {
-  Expr parent{.kind = kind, .text = std::string{text}};
-  add_operand(parent, std::move(expr));
-  expr = std::move(parent);
-}
 
 bool is_literal(const Expr& expr, bool allow_sign) {
   if (expr.kind == tuple || expr.kind == bag || expr.kind == map || (expr.kind == negate && allow_sign)) {
@@ -36,14 +16,8 @@ bool is_literal(const Expr& expr, bool allow_sign) {
   return expr.kind == constant || expr.kind == null || expr.kind == map_literal;
 }
 
-constexpr auto operand = [](auto& context) { add_operand(x3::_val(context), std::move(x3::_attr(context))); };
-
 constexpr auto start(ast::ExprKind kind) {
   return set(&Expr::kind, kind);
-}
-
-constexpr auto wrap(ast::ExprKind kind, std::string_view text = {}) {
-  return [kind, text](auto& context) { push_down(x3::_val(context), kind, text); };
 }
 
 constexpr auto wrap_comparison = [](auto& context) { push_down(x3::_val(context), comparison, x3::_attr(context)); };

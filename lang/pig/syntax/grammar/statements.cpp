@@ -128,19 +128,8 @@ BOOST_SPIRIT_DEFINE(assign, branch, split, assertion, define_function, channel, 
 namespace trotter::pig {
 
 ParsedStatement parse_statement(const TokenList& statement) {
-  using namespace grammar;
-  State state{.expectations = Expectations{statement}};
-  Iterator first = statement.tokens.data();
-  const Iterator last = first + statement.tokens.size();
-  ParsedStatement parsed;
-  try {
-    if (any_statement.parse(first, last, Context{state}, x3::unused, parsed)) {
-      return parsed;
-    }
-  } catch (const x3::expectation_failure<Iterator>&) {
-    // The expectations say more than this exception does.
-  }
-  throw Error{state.expectations.diagnose()};
+  return combinators::parse_tokens(grammar::any_statement, statement.tokens,
+                                   [&](const Expectations& expectations) { return diagnose(statement, expectations); });
 }
 
 }  // namespace trotter::pig

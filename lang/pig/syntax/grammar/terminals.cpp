@@ -18,14 +18,6 @@ std::optional<ast::Name> read_kind(Iterator& at, TokenKind kind) {
   return ast::Name{token.text, token.span};
 }
 
-bool is_word(const Token& token) {
-  return token.kind == TokenKind::name || token.kind == TokenKind::keyword;
-}
-
-bool is_any_of(const Token& token, std::initializer_list<std::string_view> keys) {
-  return std::ranges::contains(keys, token.key);
-}
-
 size_t whole_number(const Token& token) {
   int32_t number = 0;
   if (std::from_chars(token.text.data(), token.text.data() + token.text.size(), number).ec != std::errc{}) {

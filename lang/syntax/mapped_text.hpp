@@ -8,7 +8,7 @@
 
 #include "runtime/error.hpp"
 
-namespace trotter::pig {
+namespace trotter {
 
 /// From the start of `first` to the end of `last`, or just `first` if `last` is not later in the same text.
 Span cover(const Span& first, const Span& last);
@@ -44,4 +44,4 @@ class MappedText {
   std::vector<Piece> pieces_;
 };
 
-}  // namespace trotter::pig
+}  // namespace trotter

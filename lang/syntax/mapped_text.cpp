@@ -1,8 +1,8 @@
-#include "lang/pig/syntax/mapped_text.hpp"
+#include "lang/syntax/mapped_text.hpp"
 
 #include <algorithm>
 
-namespace trotter::pig {
+namespace trotter {
 
 Span cover(const Span& first, const Span& last) {
   Span span = first;
@@ -65,4 +65,4 @@ Span MappedText::origin_of(const Piece& piece, size_t begin, size_t end) {
   return span;
 }
 
-}  // namespace trotter::pig
+}  // namespace trotter

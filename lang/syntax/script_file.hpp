@@ -3,20 +3,20 @@
 #include <string>
 #include <string_view>
 
-#include "lang/pig/syntax/mapped_text.hpp"
+#include "lang/syntax/mapped_text.hpp"
 #include "runtime/environment.hpp"
 
-namespace trotter::pig {
+namespace trotter {
 
 /// Makes `bytes` plain: no byte order mark, LF line ends and valid UTF-8. Throws Error if they are UTF-16.
 /// `name` is what messages call the text.
 MappedText decode_script(std::string name, std::string_view bytes);
 
-/// Where a script, macro file or parameter file is. As in Pig, a path with no scheme is local, and `cd` does not move
+/// Where a script, macro file or parameter file is. A path with no scheme is local, and `cd` does not move
 /// it.
 std::string locate_script(std::string_view written, const Environment& environment);
 
 /// Locates, reads and decodes one. Throws Error.
 MappedText read_script(std::string_view written, const Environment& environment);
 
-}  // namespace trotter::pig
+}  // namespace trotter

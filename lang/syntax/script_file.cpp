@@ -1,4 +1,4 @@
-#include "lang/pig/preprocess/script_file.hpp"
+#include "lang/syntax/script_file.hpp"
 
 #include "runtime/text/utf8.hpp"
 #include "storage/fs/files.hpp"
@@ -6,7 +6,7 @@
 #include "storage/fs/path_text.hpp"
 #include "storage/fs/paths.hpp"
 
-namespace trotter::pig {
+namespace trotter {
 
 MappedText decode_script(std::string name, std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || bytes.substr(0, 2).contains('\0')) {
@@ -33,4 +33,4 @@ MappedText read_script(std::string_view written, const Environment& environment)
   return decode_script(std::string{written}, read_file(*environment.files, locate_script(written, environment)));
 }
 
-}  // namespace trotter::pig
+}  // namespace trotter
