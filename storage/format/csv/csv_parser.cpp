@@ -97,7 +97,7 @@ class Unquoter final : public Consumer {
       } else if (any_irregular && is_irregular(field)) [[unlikely]] {
         values[row] = unquote(field, syntax_, arena_);
       } else {
-        const size_t quoted = (*field.data() == '"') & !field.empty();
+        const size_t quoted = size_t{*field.data() == '"'} & size_t{!field.empty()};
         values[row] = {field.data() + quoted, field.size() - 2 * quoted};
       }
     }
