@@ -12,7 +12,7 @@
 namespace trotter::hive::binding {
 
 /// The value of each of `calls`, which are all the outermost calls with OVER in one SELECT. `named` is its WINDOW
-/// clause. The new nodes pass on every column.
+/// clause. The scope's own values stay at hand, by Scope::replace_values.
 std::vector<ExprPtr> bind_windows(Scope& scope, std::span<const ast::Expr* const> calls,
                                   std::span<const ast::NamedWindow> named);
 

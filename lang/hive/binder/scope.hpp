@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -97,6 +98,8 @@ class Scope {
   void add(plan::Node node) { rows_.node = plan().add(std::move(node)); }
   /// `values` as columns of the current node, or as constants.
   std::vector<ExprPtr> hold(std::vector<ExprPtr> values);
+  /// For a node that does not pass columns on: has `replace` change each value that names can lead to.
+  void replace_values(const std::function<void(ExprPtr&)>& replace);
   /// The current rows, with `terms`, whose values may be any expressions. The scope is not used after this.
   Relation finish(std::vector<Term> terms);
 
@@ -135,6 +138,8 @@ class Scope {
 
   /// As `bind`, but columns of the outer query are left in the result for the caller to deal with.
   ExprPtr bind_open(const ast::Expr& expr);
+  /// What `bind_there` gives in the outer query, as a value that this one can read; or null if it gives null.
+  ExprPtr from_outer(const std::function<ExprPtr(Scope&)>& bind_there);
   /// Keeps the rows that meet all the conditions. Those that read the outer query become correlations.
   void keep(std::span<const ExprPtr> conditions);
   [[nodiscard]] bool is_correlated() const { return domain_ || !rows_.correlations.empty(); }
@@ -155,7 +160,6 @@ class Scope {
 
   [[nodiscard]] std::vector<const Term*> matches(const ast::Expr& name) const;
   ExprPtr lookup_alias(const ast::Expr& name);
-  ExprPtr lookup_outside(const ast::Expr& name);
   /// `expr` with the domain's copies in place of the outer query's columns.
   ExprPtr localise(const ExprPtr& expr);
   ExprPtr domain_column(const ExprPtr& outer_column);

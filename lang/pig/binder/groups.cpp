@@ -16,7 +16,7 @@ constexpr size_t most_groupings = 1 << 16;
 /// With no keys it is GROUP ALL.
 Relation collect_groups(Script& script, std::span<const Relation> inputs, const std::vector<std::vector<ExprPtr>>& keys,
                         const Row& shown) {
-  plan::Aggregate aggregate{.keys = script.new_columns(keys[0])};
+  plan::Aggregate aggregate{.keys = plan::new_columns(script.plan, keys[0])};
   std::vector<ExprPtr> key_values = column_values(aggregate.keys);
   key_values.resize(std::min(key_values.size(), shown.terms().size()));
   const Row key = shown.with_values(key_values);
@@ -163,7 +163,7 @@ Relation bind(Script& script, const ast::Cube& cube, const ast::Operator& op) {
 Relation bind(Script& script, const ast::Distinct& distinct, const ast::Operator& op) {
   const Relation input = bind_input(script, distinct.input);
   const std::vector<ExprPtr> values = input.row.values();
-  const std::vector<Column> columns = script.new_columns(values);
+  const std::vector<Column> columns = plan::new_columns(script.plan, values);
   return {script.plan.add(plan::Aggregate{.inputs = {{input.node, values}}, .keys = columns}),
           input.row.with_values(column_values(columns)), shuffle(op)};
 }

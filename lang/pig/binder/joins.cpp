@@ -13,7 +13,7 @@ void separate(Script& script, std::vector<Relation>& inputs) {
     for (size_t earlier = 0; earlier < i; ++earlier) {
       if (script.plan.share_columns(inputs[earlier].node, input.node)) {
         const std::vector<ExprPtr> values = input.row.values();
-        const std::vector<Column> columns = script.new_columns(values);
+        const std::vector<Column> columns = plan::new_columns(script.plan, values);
         input.node = script.plan.add(plan::Union{{{input.node, values}}, columns});
         input.row = input.row.with_values(column_values(columns));
       }

@@ -7,17 +7,6 @@
 #include "udf/core/operations.hpp"
 
 namespace trotter::pig::binding {
-namespace {
-
-ExprPtr balanced(std::span<const ExprPtr> conditions, ExprPtr (*combine)(ExprPtr, ExprPtr)) {
-  if (conditions.size() == 1) {
-    return conditions[0];
-  }
-  const size_t half = (conditions.size() + 1) / 2;
-  return combine(balanced(conditions.first(half), combine), balanced(conditions.subspan(half), combine));
-}
-
-}  // namespace
 
 Row::Row(std::vector<Term> terms) : terms_{std::move(terms)} {
   if (terms_.size() > 1 && std::ranges::any_of(terms_, &Term::spliced)) {
@@ -155,40 +144,8 @@ bool has_tail(std::string_view name, std::string_view tail) {
   return name.ends_with(tail) && name.substr(0, name.size() - tail.size()).ends_with("::");
 }
 
-ExprPtr null_of(Type type) {
-  return make_constant(Value{type});
-}
-
-bool is_null_constant(const ExprPtr& expr) {
-  return expr->kind == ExprKind::constant && expr->value.is_null();
-}
-
-ExprPtr int_constant(int32_t value) {
-  return make_constant(Value::of(Kind::int32, value));
-}
-
-ExprPtr long_constant(int64_t value) {
-  return make_constant(Value::of(Kind::int64, value));
-}
-
-ExprPtr boolean_constant(bool value) {
-  return make_constant(Value::of(Kind::boolean, value));
-}
-
-ExprPtr text_constant(std::string_view text, Kind kind) {
-  return make_constant(Value::of(kind, text));
-}
-
 ExprPtr empty_bag() {
   return make_op(op::make_range, {}, Type::list(Type::open_tuple(Kind::bytes)));
-}
-
-ExprPtr is_null(ExprPtr value) {
-  return make_op(op::is_null, {std::move(value)});
-}
-
-ExprPtr negation(ExprPtr condition) {
-  return make_op(op::logical_not, {std::move(condition)});
 }
 
 ExprPtr is_empty(ExprPtr bag) {
@@ -197,14 +154,6 @@ ExprPtr is_empty(ExprPtr bag) {
 
 ExprPtr head_of(ExprPtr bag, ExprPtr count) {
   return make_op(op::slice_range, {std::move(bag), long_constant(0), std::move(count)});
-}
-
-ExprPtr any_holds(std::span<const ExprPtr> conditions) {
-  return balanced(conditions, make_or);
-}
-
-ExprPtr all_hold(std::span<const ExprPtr> conditions) {
-  return balanced(conditions, make_and);
 }
 
 }  // namespace trotter::pig::binding

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "udf/expr/expr.hpp"
+#include "udf/expr/shorthand.hpp"
 
 // Rows of named expressions, with or without a schema, and the small expressions that every statement builds.
 
@@ -68,22 +68,11 @@ void append_prefixed(std::vector<Term>& terms, const Row& row, std::string_view 
 /// Whether `name` is `something::tail`.
 bool has_tail(std::string_view name, std::string_view tail);
 
-ExprPtr null_of(Type type);
-bool is_null_constant(const ExprPtr& expr);
-ExprPtr int_constant(int32_t value);
-ExprPtr long_constant(int64_t value);
-ExprPtr boolean_constant(bool value);
-ExprPtr text_constant(std::string_view text, Kind kind = Kind::string);
 /// The constant `{}`.
 ExprPtr empty_bag();
 
-ExprPtr is_null(ExprPtr value);
-ExprPtr negation(ExprPtr condition);
 ExprPtr is_empty(ExprPtr bag);
 /// The first `count` tuples, where `count` is a long.
 ExprPtr head_of(ExprPtr bag, ExprPtr count);
-/// These give balanced trees that test the conditions in order. They require at least one.
-ExprPtr any_holds(std::span<const ExprPtr> conditions);
-ExprPtr all_hold(std::span<const ExprPtr> conditions);
 
 }  // namespace trotter::pig::binding

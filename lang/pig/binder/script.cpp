@@ -10,11 +10,6 @@
 namespace trotter::pig::binding {
 namespace {
 
-bool needs_no_work(const ExprPtr& value) {
-  return value->kind == ExprKind::column || value->kind == ExprKind::constant ||
-         (value->calls(op::make_tuple) && std::ranges::all_of(value->args, needs_no_work));
-}
-
 bool changes_width(Type from, Type to) {
   if (from == Kind::list && to == Kind::list) {
     return changes_width(from.element(), to.element());
@@ -24,22 +19,6 @@ bool changes_width(Type from, Type to) {
 }
 
 }  // namespace
-
-ExprPtr Computation::column(const ExprPtr& value) {
-  if (value->kind == ExprKind::column) {
-    return value;
-  }
-  assignments_.push_back({plan_.new_column(), value});
-  return make_column({assignments_.back().id, value->type});
-}
-
-ExprPtr Computation::hold(const ExprPtr& value) {
-  return needs_no_work(value) ? value : column(value);
-}
-
-plan::NodeId Computation::finish(plan::NodeId input) {
-  return assignments_.empty() ? input : plan_.add(plan::Compute{input, std::exchange(assignments_, {})});
-}
 
 std::string Script::invent_name() {
   return fmt::format("1-{}", nameless_relations++);
@@ -76,14 +55,6 @@ Relation Script::compute(plan::NodeId node, const Row& row, Stage stage) {
     value = computation.hold(value);
   }
   return {computation.finish(node), row.with_values(values), stage};
-}
-
-std::vector<Column> Script::new_columns(const std::vector<ExprPtr>& values) {
-  std::vector<Column> columns;
-  for (const ExprPtr& value : values) {
-    columns.push_back({plan.new_column(), value->type});
-  }
-  return columns;
 }
 
 Loop Script::loop_over(ExprPtr list) {
@@ -127,14 +98,6 @@ ExprPtr Script::fit(const ExprPtr& value, Type target, const Span& span) {
     fields.push_back(absent ? null_of(field.type) : fit(row.at(fields.size()).expr, field.type, span));
   }
   return make_renamed(make_op(op::null_with, {make_tuple(std::move(fields)), value}), target);
-}
-
-std::vector<ExprPtr> column_values(const std::vector<Column>& columns) {
-  std::vector<ExprPtr> values;
-  for (const Column& column : columns) {
-    values.push_back(make_column(column));
-  }
-  return values;
 }
 
 }  // namespace trotter::pig::binding

@@ -8,9 +8,11 @@
 #include "lang/pig/binder/library.hpp"
 #include "lang/pig/binder/row.hpp"
 #include "lang/pig/syntax/ast.hpp"
-#include "lang/plan/plan.hpp"
+#include "lang/plan/computation.hpp"
 
 namespace trotter::pig::binding {
+
+using plan::Computation;
 
 /// Where Hadoop would have a relation's rows, which decides how its part files are named and counted.
 struct Stage {
@@ -41,23 +43,6 @@ struct Loop {
   [[nodiscard]] ExprPtr variable() const { return make_column(element); }
 };
 
-/// Gathers the expressions of one Compute node.
-class Computation {
- public:
-  explicit Computation(plan::Plan& plan) : plan_{plan} {}
-
-  /// `value` as a column, which is new unless it is one already.
-  ExprPtr column(const ExprPtr& value);
-  /// `value` in a form that a relation may hold.
-  ExprPtr hold(const ExprPtr& value);
-  /// The node that has those columns beside `input`'s.
-  plan::NodeId finish(plan::NodeId input);
-
- private:
-  plan::Plan& plan_;
-  std::vector<plan::Assignment> assignments_;
-};
-
 /// All that binding a script has gathered so far.
 struct Script {
   const Environment& environment;
@@ -79,8 +64,6 @@ struct Script {
 
   /// A relation whose fields are any expressions over `node`.
   Relation compute(plan::NodeId node, const Row& row, Stage stage);
-  /// A new column of the same type as each value.
-  std::vector<Column> new_columns(const std::vector<ExprPtr>& values);
   Loop loop_over(ExprPtr list);
   /// A field of a relation that has one row, as a value that any expression may use.
   ExprPtr scalar(const Relation& source, const ExprPtr& field, const ast::Name& alias);
@@ -90,7 +73,5 @@ struct Script {
   /// As `cast`, except that a tuple of another width is padded or cut where a cast would give null.
   ExprPtr fit(const ExprPtr& value, Type target, const Span& span);
 };
-
-std::vector<ExprPtr> column_values(const std::vector<Column>& columns);
 
 }  // namespace trotter::pig::binding

@@ -1,0 +1,76 @@
+#include "lang/hive/binder/binder.hpp"
+
+#include "lang/hive/binder/expressions.hpp"
+#include "lang/hive/binder/inserts.hpp"
+#include "lang/hive/binder/queries.hpp"
+#include "storage/catalog/warehouse.hpp"
+#include "udf/expr/evaluator.hpp"
+#include "udf/hive/operations.hpp"
+
+namespace trotter::hive {
+namespace {
+
+using binding::Context;
+using binding::Relation;
+using binding::Term;
+
+Context context_for(plan::Plan& plan, const Environment& environment) {
+  return {.plan = &plan, .environment = &environment, .database = environment.warehouse->current_database()};
+}
+
+}  // namespace
+
+BoundStatement bind_query(const ast::Query& query, const Environment& environment) {
+  BoundStatement bound;
+  const Context context = context_for(bound.plan, environment);
+  const Relation rows = binding::bind_query(context, query);
+  const bool qualifies = environment.settings.flag("hive.resultset.use.unique.column.names", true);
+  std::vector<Term> texts;
+  for (const Term& term : rows.terms) {
+    bound.headings.push_back(qualifies && !term.table.empty() ? term.table + '.' + term.name : term.name);
+    texts.push_back({term.name, make_console_text(term.value)});
+  }
+  bound.outputs = {binding::add_output(context, rows, std::move(texts),
+                                       {.target = plan::Output::Target::console_table, .span = query.span})};
+  return bound;
+}
+
+BoundStatement bind_insert(const ast::Insert& insert, const Environment& environment) {
+  BoundStatement bound;
+  bound.outputs = binding::bind_branches(context_for(bound.plan, environment), insert);
+  return bound;
+}
+
+BoundStatement bind_create_table(const ast::Query& query, const Table& table, const Environment& environment) {
+  BoundStatement bound;
+  bound.outputs = {binding::bind_new_table(context_for(bound.plan, environment), query, table)};
+  return bound;
+}
+
+std::vector<Field> query_schema(const ast::Query& query, const Environment& environment) {
+  plan::Plan plan;
+  std::vector<Field> schema;
+  for (const Term& term : binding::bind_query(context_for(plan, environment), query).terms) {
+    schema.push_back({term.name, term.value->type});
+  }
+  return schema;
+}
+
+Value bind_constant(const ast::Expr& expr, const Environment& environment) {
+  if (binding::has_subquery(expr)) {
+    fail_at(expr.span, "a constant is needed here, not a subquery");
+  }
+  plan::Plan plan;
+  return evaluate_constant(binding::Scope{context_for(plan, environment), {}}.bind(expr), {});
+}
+
+void check_macro(const ast::CreateMacro& macro, const Environment& environment) {
+  plan::Plan plan;
+  std::vector<Term> parameters;
+  for (const ast::Column& parameter : macro.parameters) {
+    parameters.push_back({parameter.name.text, make_column({plan.new_column(), parameter.type})});
+  }
+  binding::bind_macro_body(context_for(plan, environment), macro.body, std::move(parameters));
+}
+
+}  // namespace trotter::hive

@@ -1,0 +1,157 @@
+// Calls of functions and macros.
+
+#include <algorithm>
+
+#include "lang/hive/binder/conditionals.hpp"
+#include "lang/hive/binder/expressions.hpp"
+#include "lang/hive/binder/groups.hpp"
+#include "lang/hive/binder/row_functions.hpp"
+#include "lang/hive/syntax/parser.hpp"
+#include "storage/catalog/warehouse.hpp"
+#include "udf/hive/operations.hpp"
+#include "udf/hive/types.hpp"
+#include "udf/registry.hpp"
+
+namespace trotter::hive::binding {
+namespace {
+
+using Arguments = std::vector<ExprPtr>;
+
+/// A function that computes an argument only for the rows that need it.
+struct Conditional {
+  std::string_view name;
+  size_t fewest;
+  size_t most;
+  ExprPtr (*make)(const Arguments& arguments, const Environment* environment, const Span& span);
+};
+
+ExprPtr make_if(const Arguments& arguments, const Environment* environment, const Span& span) {
+  return make_case({as_condition(arguments[0], "if", span)}, {arguments[1], arguments[2]}, "if", environment, span);
+}
+
+ExprPtr make_first_known(const Arguments& arguments, const Environment* environment, const Span& span) {
+  return make_coalesce(arguments, environment, span);
+}
+
+constexpr Conditional conditionals[] = {
+    {"if", 3, 3, make_if},
+    {"coalesce", 1, ~0UZ, make_first_known},
+    {"nvl", 2, 2, make_first_known},
+};
+
+void check_argument_count(const ast::Expr& call, size_t given, size_t fewest, size_t most) {
+  if (given < fewest || given > most) {
+    fail("{} takes {}{} argument{}, not {}", call.text, most > fewest ? "at least " : "", fewest,
+         fewest == 1 ? "" : "s", given);
+  }
+}
+
+ExprPtr expand_macro(Scope& scope, const StoredMacro& macro, const ast::Expr& call) {
+  const Arguments arguments = scope.bind_arguments(call.operands);
+  check_argument_count(call, arguments.size(), macro.parameters.size(), macro.parameters.size());
+  std::vector<Term> parameters;
+  for (const TableColumn& parameter : macro.parameters) {
+    const ExprPtr& argument = arguments[parameters.size()];
+    parameters.push_back(
+        {parameter.name, hive::make_cast(argument, parse_type(parameter.type), &scope.environment(), call.span)});
+  }
+  const ast::Query text = parse_query("SELECT " + macro.body, "macro " + macro.name);
+  return bind_macro_body(scope.context().expanding(macro.name, call.span),
+                         std::get<ast::Select>(text.body).items[0].expr, std::move(parameters));
+}
+
+ExprPtr bind_aggregate(Scope& scope, const ast::Expr& call) {
+  if (scope.groups()) {
+    return scope.groups()->aggregate(scope, call);
+  }
+  // A subquery of HAVING may compare with the aggregates of the query around it.
+  const Scope* outer = scope.context().outer;
+  if (outer && outer->groups()) {
+    return scope.from_outer([&](Scope& there) { return there.bind(call); });
+  }
+  throw Error{Diagnostic{.message = fmt::format("the aggregate {} cannot be used here", call.text),
+                         .hint = "aggregates belong in SELECT, HAVING and ORDER BY, and do not nest"}};
+}
+
+[[noreturn]] void fail_no_function(const std::string& name, Warehouse& warehouse) {
+  if (const auto function = warehouse.find_function(name)) {
+    throw Error{Diagnostic{.message = fmt::format("the function '{}' is the Java class {}", name, function->class_name),
+                           .hint = "trotter does not run Java classes"}};
+  }
+  std::vector<std::string> names;
+  for (const FunctionEntry& entry : FunctionRegistry::hive().entries()) {
+    names.emplace_back(entry.info.hive);
+    names.insert(names.end(), entry.info.aliases.begin(), entry.info.aliases.end());
+  }
+  for (const Conditional& conditional : conditionals) {
+    names.emplace_back(conditional.name);
+  }
+  for (const auto& [macro, unused] : warehouse.macros) {
+    names.push_back(macro);
+  }
+  throw Error{
+      Diagnostic{.message = fmt::format("there is no function '{}'", name), .hint = suggest_spelling(name, names)}};
+}
+
+}  // namespace
+
+bool is_aggregate(const ast::Expr& expr, const Environment& environment) {
+  if (expr.kind != ast::ExprKind::call || expr.window) {
+    return false;
+  }
+  const FunctionEntry* entry = FunctionRegistry::hive().find(expr.text);
+  return entry && entry->aggregate && !environment.warehouse->macros.contains(expr.text) &&
+         !environment.warehouse->temporary_functions.contains(expr.text);
+}
+
+ExprPtr bind_macro_body(const Context& context, const ast::Expr& body, std::vector<Term> parameters) {
+  if (has_subquery(body)) {
+    fail_at(body.span, "a macro cannot hold a subquery");
+  }
+  return Scope{context, {.terms = std::move(parameters)}}.bind(body);
+}
+
+ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
+  const Environment& environment = scope.environment();
+  Warehouse& warehouse = *environment.warehouse;
+  if (warehouse.temporary_functions.contains(call.text)) {
+    fail_no_function(call.text, warehouse);
+  }
+  if (call.window) {
+    throw Error{Diagnostic{.message = fmt::format("{} with OVER cannot be used here", call.text),
+                           .hint = "select it in a subquery, and use its alias outside"}};
+  }
+  if (is_aggregate(call, environment)) {
+    return bind_aggregate(scope, call);
+  }
+  const auto macro = warehouse.macros.find(call.text);
+  const auto* conditional = std::ranges::find(conditionals, call.text, &Conditional::name);
+  const bool is_macro = macro != warehouse.macros.end();
+  if (!is_macro && is_table_function(call.text)) {
+    throw Error{Diagnostic{.message = fmt::format("{} gives rows, so it must be all of a select list", call.text),
+                           .hint = "use LATERAL VIEW to have other columns beside it"}};
+  }
+  if (!is_macro && call.text == "grouping") {
+    if (!scope.groups()) {
+      fail("grouping needs a GROUP BY");
+    }
+    return scope.groups()->grouping(scope, call);
+  }
+  if (!is_macro && conditional == std::end(conditionals) && !FunctionRegistry::hive().find(call.text)) {
+    fail_no_function(call.text, warehouse);
+  }
+  if (call.distinct || call.ignore_nulls) {
+    fail("{} does not take {}", call.text, call.distinct ? "DISTINCT" : "IGNORE NULLS");
+  }
+  if (is_macro) {
+    return expand_macro(scope, macro->second, call);
+  }
+  Arguments arguments = scope.bind_arguments(call.operands);
+  if (conditional != std::end(conditionals)) {
+    check_argument_count(call, arguments.size(), conditional->fewest, conditional->most);
+    return conditional->make(arguments, &environment, call.span);
+  }
+  return make_function(call.text, std::move(arguments), &environment, call.span);
+}
+
+}  // namespace trotter::hive::binding

@@ -1,0 +1,81 @@
+#include "lang/hive/binder/conditionals.hpp"
+
+#include "udf/core/operations.hpp"
+#include "udf/expr/shorthand.hpp"
+#include "udf/hive/in_list.hpp"
+#include "udf/hive/operations.hpp"
+
+namespace trotter::hive::binding {
+namespace {
+
+/// Up to this many constants, comparing with each costs less than a hash lookup.
+constexpr size_t longest_plain_list = 6;
+
+bool is_known_value(const ExprPtr& expr) {
+  return expr->kind == ExprKind::constant && !expr->value.is_null();
+}
+
+}  // namespace
+
+ExprPtr is_true(const ExprPtr& condition) {
+  return make_and(condition, negation(is_null(condition)));
+}
+
+ExprPtr make_case(const std::vector<ExprPtr>& conditions, std::vector<ExprPtr> results, std::string_view what,
+                  const Environment* environment, const Span& span) {
+  cast_to_common_type(results, what, environment, span);
+  ExprPtr chosen = results.back();
+  for (size_t i = conditions.size(); i-- > 0;) {
+    chosen = make_choose(is_null_constant(chosen) ? conditions[i] : is_true(conditions[i]), results[i], chosen);
+  }
+  return chosen;
+}
+
+ExprPtr make_coalesce(std::vector<ExprPtr> values, const Environment* environment, const Span& span) {
+  cast_to_common_type(values, "coalesce", environment, span);
+  ExprPtr chosen = values.back();
+  for (size_t i = values.size() - 1; i-- > 0;) {
+    chosen = make_choose(is_null(values[i]), chosen, values[i]);
+  }
+  return chosen;
+}
+
+ExprPtr make_null_safe_equal(ExprPtr left, ExprPtr right, const Environment* environment, const Span& span) {
+  std::vector sides{std::move(left), std::move(right)};
+  cast_for_comparison(sides, environment, span);
+  if (is_known_value(sides[0]) || is_known_value(sides[1])) {
+    return is_true(make_op(op::equal, std::move(sides)));
+  }
+  // As one equality, it can be a join's key.
+  return make_op(op::equal, {make_tuple({sides[0]}), make_tuple({sides[1]})});
+}
+
+ExprPtr make_between(const ExprPtr& value, const ExprPtr& low, ExprPtr high, const Environment* environment,
+                     const Span& span) {
+  const ExprPtr above = make_comparison(op::greater_equal, value, low, environment, span);
+  const ExprPtr below = make_comparison(op::less_equal, value, std::move(high), environment, span);
+  // With a null lower bound Hive gives null, even for a value that is past the upper one.
+  return is_known_value(low) ? make_and(above, below) : make_choose(above, below, boolean_constant(false));
+}
+
+ExprPtr make_in(std::vector<ExprPtr> operands, const Environment* environment, const Span& span) {
+  cast_for_comparison(operands, environment, span);
+  std::vector<ExprPtr> listed;
+  std::vector<ExprPtr> compared;
+  for (const ExprPtr& item : std::span{operands}.subspan(1)) {
+    (is_known_value(item) ? listed : compared).push_back(item);
+  }
+  std::vector<ExprPtr> tests;
+  if (listed.size() > longest_plain_list) {
+    const ExprPtr list = make_op(op::make_range, std::move(listed), Type::array(operands[0]->type));
+    tests.push_back(make_function(ops::in_list, {operands[0], list}, environment, span));
+  } else {
+    compared.insert_range(compared.begin(), listed);
+  }
+  for (const ExprPtr& item : compared) {
+    tests.push_back(make_op(op::equal, {operands[0], item}));
+  }
+  return any_holds(tests);
+}
+
+}  // namespace trotter::hive::binding

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "lang/hive/binder/scope.hpp"
+#include "lang/hive/syntax/ast.hpp"
+#include "storage/catalog/model.hpp"
+
+namespace trotter::hive::binding {
+
+/// The Output of each branch.
+std::vector<plan::NodeId> bind_branches(Context context, const ast::Insert& insert);
+
+/// The Output of CREATE TABLE AS SELECT.
+plan::NodeId bind_new_table(const Context& context, const ast::Query& query, const Table& table);
+
+/// `output` with these rows.
+plan::NodeId add_output(const Context& context, const Relation& rows, std::vector<Term> columns, plan::Output output);
+
+}  // namespace trotter::hive::binding
