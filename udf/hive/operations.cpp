@@ -125,6 +125,9 @@ ExprPtr make_interval(ExprPtr amount, std::string_view unit, const Span& span) {
 }
 
 ExprPtr make_console_text(ExprPtr value) {
+  if (value->type == Meaning::decimal && is_known(value)) {
+    value = hive::make_cast(value, Kind::string, nullptr);
+  }
   return make_function(ops::console_text, {std::move(value)});
 }
 

@@ -66,6 +66,7 @@ ExprPtr make_comparison(std::string_view comparison, ExprPtr left, ExprPtr right
 /// `second`, `year to month` or `day to second`.
 ExprPtr make_interval(ExprPtr amount, std::string_view unit, const Span& span = {});
 
+/// A constant DECIMAL is shown without the zeros that end its fraction.
 ExprPtr make_console_text(ExprPtr value);
 
 }  // namespace trotter::hive
