@@ -6,6 +6,7 @@ namespace trotter {
 
 // Core operations and aggregates
 void register_structure_operations(FunctionRegistry& registry);
+void register_zip(FunctionRegistry& registry);
 void register_arithmetic_aggregates(FunctionRegistry& registry);
 void register_collecting_aggregates(FunctionRegistry& registry);
 
@@ -72,6 +73,7 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     auto* registry = new FunctionRegistry;
     // Core operations and aggregates
     register_structure_operations(*registry);
+    register_zip(*registry);
     register_arithmetic_aggregates(*registry);
     register_collecting_aggregates(*registry);
 

@@ -1,5 +1,6 @@
 #include "lang/optimiser/rules.hpp"
 #include "udf/core/operations.hpp"
+#include "udf/core/zip.hpp"
 
 namespace trotter::plan {
 namespace {
@@ -20,7 +21,17 @@ struct Element {
   ExprPtr narrowed;
 };
 
-void narrow(Plan& plan, Unnest& unnest, Element& element) {
+/// Keeps only the lists whose elements are used, or else one that says how many rows there are.
+ExprPtr narrow_zip(const Expr& zip, Element& element) {
+  std::vector<ExprPtr> lists;
+  for (auto& [position, place] : element.places) {
+    place = lists.size();
+    lists.push_back(zip.args[position]);
+  }
+  return make_op(op::zip, lists.empty() ? std::vector{zip.args[0]} : lists);
+}
+
+ExprPtr narrow_list(Plan& plan, const Unnest& unnest, Element& element) {
   const bool keeps_null = unnest.list->calls(op::null_as_element);
   const Column variable{plan.new_column(), unnest.element.type};
   std::vector<ExprPtr> fields;
@@ -29,15 +40,14 @@ void narrow(Plan& plan, Unnest& unnest, Element& element) {
     fields.push_back(make_field(make_column(variable), position));
   }
   const ExprPtr list = make_transform(keeps_null ? unnest.list->args[0] : unnest.list, variable.id, make_tuple(fields));
-  unnest.list = keeps_null ? make_op(op::null_as_element, {list}) : list;
-  unnest.element = {plan.new_column(), list->type.element()};
-  element.narrowed = make_column(unnest.element);
+  return keeps_null ? make_op(op::null_as_element, {list}) : list;
 }
 
 }  // namespace
 
 /// When only some fields of an unnested tuple are read, the list is first cut down to those.
 void narrow_unnests(Plan& plan, const Graph& graph) {
+  bool dropped_lists = false;
   std::map<ColumnId, Element> elements;
   for (const NodeId id : graph.order()) {
     rewrite_node(plan[id], [&](const ExprPtr& expr) -> ExprPtr {
@@ -65,9 +75,19 @@ void narrow_unnests(Plan& plan, const Graph& graph) {
     if (unnest && elements.contains(unnest->element.id)) {
       Element& element = elements[unnest->element.id];
       if (unnest->element.type.is_ranged() || element.places.size() < unnest->element.type.fields().size()) {
-        narrow(plan, *unnest, element);
+        const ExprPtr before = unnest->list;
+        const bool zips = before->calls(op::zip);
+        unnest->list = zips ? narrow_zip(*before, element) : narrow_list(plan, *unnest, element);
+        unnest->element = {plan.new_column(), unnest->list->type.element()};
+        element.narrowed = make_column(unnest->element);
+        dropped_lists |= zips && unnest->list->args.size() < before->args.size();
       }
     }
+  }
+  // What only those lists read may come from another zip, as when one window follows another.
+  if (dropped_lists) {
+    prune_columns(plan, graph);
+    narrow_unnests(plan, graph);
   }
 }
 

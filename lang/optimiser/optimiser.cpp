@@ -37,6 +37,8 @@ void optimise(Plan& plan, const std::vector<NodeId>& roots, const std::function<
       // What is worth delaying past a join depends on which side is built.
       delay_computing,
       prune_columns,
+      // Last, as the lists can no longer be pruned one by one.
+      collect_together,
   });
 }
 

@@ -24,6 +24,7 @@ void merge_limits(Plan& plan, const Graph& graph);
 void order_joins(Plan& plan, const Graph& graph);
 void choose_build_sides(Plan& plan, const Graph& graph);
 void delay_computing(Plan& plan, const Graph& graph);
+void collect_together(Plan& plan, const Graph& graph);
 
 // What several rules need.
 

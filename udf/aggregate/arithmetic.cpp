@@ -4,7 +4,7 @@
 
 #include "runtime/decimal/decimal.hpp"
 #include "runtime/text/utf8.hpp"
-#include "udf/aggregate/fold.hpp"
+#include "udf/aggregate/extreme.hpp"
 #include "udf/core/operations.hpp"
 
 namespace trotter {
@@ -127,45 +127,9 @@ bool beats(T value, T best) {
 }
 
 template <bool greatest, class T>
-struct Extreme {
-  using Input = T;
-  struct State {
-    T best;
-    bool is_set;
-  };
-
-  static void add(State& state, T value, Arena&, Arena&) {
-    state = {!state.is_set || beats<greatest>(value, state.best) ? value : state.best, true};
-  }
-  static void merge(State& into, const State& from, Arena& heap) {
-    if (from.is_set) {
-      add(into, from.best, heap, heap);
-    }
-  }
-  static std::optional<T> finish(const State& state, Arena&) {
-    return state.is_set ? std::optional{state.best} : std::nullopt;
-  }
-};
-
+using Extreme = KeepBest<T, beats<greatest, T>>;
 template <bool greatest, class Text>
-struct ExtremeText {
-  using Input = Text;
-  using State = KeptText;
-
-  static void add(State& state, Text value, Arena& heap, Arena&) {
-    if (!state.is_set() || beats<greatest>(value, Text{state.view()})) {
-      state.assign(load<std::string_view>(&value), heap);
-    }
-  }
-  static void merge(State& into, const State& from, Arena& heap) {
-    if (from.is_set()) {
-      add(into, Text{from.view()}, heap, heap);
-    }
-  }
-  static std::optional<Text> finish(const State& state, Arena&) {
-    return state.is_set() ? std::optional{Text{state.view()}} : std::nullopt;
-  }
-};
+using ExtremeText = KeepBestText<Text, beats<greatest, Text>>;
 
 template <template <class> class Plain, template <class> class Exact>
 std::vector<Overload> for_numbers() {

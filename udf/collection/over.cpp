@@ -35,7 +35,7 @@ window::Frame frame_of(const Call& call) {
   return {.before = reach(int_argument(call, 2, -1)), .after = reach(int_argument(call, 3, 0))};
 }
 
-using FrameFunction = Vector (*)(const Vector& lists, window::Frame frame, Arena& arena);
+using FrameFunction = Vector (*)(const Vector& values, window::Frames frames, Arena& arena);
 
 /// `function` over the frames of the first field, read as `input`.
 Window over_frames(const Call& call, FrameFunction function, Type input, Type result) {
@@ -43,7 +43,8 @@ Window over_frames(const Call& call, FrameFunction function, Type input, Type re
     fail("{} cannot read {} as {}", call.name, spell(first_field(call)), spell(input));
   }
   return {result, [=, frame = frame_of(call)](const Vector& bags, const Batch&, Arena& arena) {
-            return function(bag_column(bags, 0, input, arena), frame, arena);
+            return function(bag_column(bags, 0, input, arena).elements(), window::row_frames(bags, frame, arena),
+                            arena);
           }};
 }
 
@@ -57,11 +58,16 @@ Window bind_count(const Call& call) {
 }
 
 /// Pig takes a frame to have nulls before the bag starts, so its first value is then null.
-Vector first_value_or_padding(const Vector& lists, window::Frame frame, Arena& arena) {
+Window bind_first_value(const Call& call) {
+  const window::Frame frame = frame_of(call);
   if (frame.before == window::Frame::unbounded || frame.before + frame.after < 0) {
-    return window::first_value(lists, frame, arena);
+    return bind_frame_value<window::first_value>(call);
   }
-  return window::shifted(lists, -frame.before, null_vector(lists.elements().type, lists.size, arena), arena);
+  const Type type = first_field(call);
+  return {type, [=](const Vector& bags, const Batch&, Arena& arena) {
+            const Vector padding = null_vector(type, bags.elements().size, arena);
+            return window::shifted(bag_column(bags, 0, type, arena), -frame.before, padding, arena);
+          }};
 }
 
 template <int direction>
@@ -73,7 +79,8 @@ Window bind_shift(const Call& call) {
   return {type, [=](const Vector& bags, const Batch& arguments, Arena& arena) {
             const Vector defaults =
                 has_default ? cast_vector(arguments[default_at], type, arena) : null_vector(type, bags.size, arena);
-            return window::shifted(bag_column(bags, 0, type, arena), offset, defaults, arena);
+            return window::shifted(bag_column(bags, 0, type, arena), offset,
+                                   take(defaults, element_owners(bags, arena), arena), arena);
           }};
 }
 
@@ -112,7 +119,7 @@ constexpr std::pair<std::string_view, Window (*)(const Call&)> untyped_functions
     {"count", bind_count},
     {"row_number", bind_position<window::row_number, Kind::int32>},
     {"cume_dist", bind_position<window::fraction_so_far, Kind::float64>},
-    {"first_value", bind_frame_value<first_value_or_padding>},
+    {"first_value", bind_first_value},
     {"last_value", bind_frame_value<window::last_value>},
     {"lead", bind_shift<1>},
     {"lag", bind_shift<-1>},

@@ -2,138 +2,105 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
-#include <type_traits>
 
 #include "runtime/decimal/decimal.hpp"
 #include "runtime/memory/bytes.hpp"
 #include "runtime/vector/sort_key.hpp"
-#include "udf/collection/bag_vectors.hpp"
 #include "udf/core/cast.hpp"
 
 namespace trotter::window {
 namespace {
-
-/// Up to this size, a frame of doubles is added from its start, so that the digits are Java's.
-constexpr uint32_t widest_exact_frame = 64;
-
-/// A vector of `compute(list, element)`, called for each element in order.
-template <class Compute>
-Vector for_elements(Type type, const Vector& lists, Arena& arena, Compute compute) {
-  const Rows owners = element_owners(lists, arena);
-  return tabulate(type, owners.size(), nullptr, arena, [&](size_t element) {
-    return compute(lists.range(owners[element]), static_cast<uint32_t>(element));
-  });
-}
 
 /// The rows of `values` that a vector of row numbers names. Where that has `no_row` it gives null.
 Vector take_numbered(const Vector& values, const Vector& numbers, Arena& arena) {
   return take_or_null(values, {numbers.values<uint32_t>(), numbers.size}, arena);
 }
 
-Range frame_at(Frame frame, Range list, uint32_t element) {
-  const auto start = std::clamp<int64_t>(element - frame.before, list.start, list.end());
-  const auto end = std::clamp<int64_t>(element + frame.after + 1, start, list.end());
-  return {static_cast<uint32_t>(start), static_cast<uint32_t>(end - start)};
+/// For each element, and for the end, how many of the values before it are not null.
+const uint32_t* known_before(const Vector& values, Arena& arena) {
+  auto* counts = arena.allocate_zeroed<uint32_t>(values.size + 1);
+  for (size_t element = 0; element < values.size; ++element) {
+    counts[element + 1] = counts[element] + !values.is_null(element);
+  }
+  return counts;
 }
 
-/// Folds the values that are not null in each frame, with an associative `combine`.
-///
-/// A frame is split at a pivot. What lies after that is folded as the frame grows. For what lies before, the fold of
-/// every suffix is kept, and worked out afresh when the frame's start passes the pivot. So nothing is ever subtracted.
-template <class T, class ValueAt, class Combine>
-Vector fold_frames(Type type, const Vector& lists, Frame frame, Arena& arena, ValueAt value_at, Combine combine) {
-  using Fold = std::optional<T>;
-  const Vector& values = lists.elements();
-  const auto both = [&](Fold a, Fold b) { return a && b ? Fold{combine(*a, *b)} : a ? a : b; };
-  const auto at = [&](uint32_t element) { return values.is_null(element) ? Fold{} : Fold{value_at(element)}; };
-
-  const auto suffixes = arena.allocate_span<Fold>(values.size);
-  auto* nulls = arena.allocate<uint8_t>(values.size);
-  uint32_t pivot = 0;
-  uint32_t folded_to = 0;
-  Fold after_pivot;
-  Vector result = for_elements(type, lists, arena, [&](Range list, uint32_t element) {
-    const Range range = frame_at(frame, list, element);
-    const bool narrow = std::is_floating_point_v<T> && range.size <= widest_exact_frame;
-    if (element == list.start || (narrow && range.start != pivot)) {
-      pivot = folded_to = range.start;
-      after_pivot.reset();
-    } else if (range.start > pivot) {
-      pivot = folded_to = range.end();
-      after_pivot.reset();
-      Fold suffix;
-      for (uint32_t from = pivot; from-- > range.start;) {
-        suffixes[from] = suffix = both(at(from), suffix);
-      }
-    }
-    for (; folded_to < range.end(); ++folded_to) {
-      after_pivot = both(after_pivot, at(folded_to));
-    }
-    const Fold fold = both(range.start < pivot ? suffixes[range.start] : Fold{}, after_pivot);
-    nulls[element] = !fold;
-    return fold.value_or(T{});
-  });
-  result.nulls = nulls;
-  return result;
-}
+constexpr auto as_it_is = [](auto fold) { return std::optional{fold}; };
 
 template <class T, class Add>
-Vector sum_as(const Vector& lists, Frame frame, Arena& arena, Add add) {
-  const Vector& values = lists.elements();
+Vector sum_as(const Vector& values, Frames frames, Arena& arena, Add add) {
   const auto value_at = [slots = values.values<T>()](uint32_t element) { return slots[element]; };
-  return fold_frames<T>(values.type, lists, frame, arena, value_at, add);
+  return fold_frames(values.type, values, frames, arena, value_at, add, as_it_is);
 }
 
-Vector first_in_order(const Vector& lists, Frame frame, SortOrder order, Arena& arena) {
-  const Vector& values = lists.elements();
+Vector first_in_order(const Vector& values, Frames frames, SortOrder order, Arena& arena) {
   const auto keys = sort_keys({{&values, 1}, values.size}, {&order, 1}, arena);
-  const Vector best = fold_frames<uint32_t>(Kind::int32, lists, frame, arena, std::identity{},
-                                            [&](uint32_t a, uint32_t b) { return keys[b] < keys[a] ? b : a; });
+  const auto itself = [](uint32_t element) { return element; };
+  const auto earlier = [&](uint32_t a, uint32_t b) { return keys[b] < keys[a] ? b : a; };
+  const Vector best = fold_frames(Kind::int32, values, frames, arena, itself, earlier, as_it_is);
   return with_nulls(take_numbered(values, best, arena), best.nulls, arena);
-}
-
-/// `next(rank, row_number)` gives the rank of an element that differs from the one before.
-Vector ranks(const Vector& lists, int32_t (*next)(int32_t, int32_t), Arena& arena) {
-  const auto keys = sort_keys(lists.elements(), arena);
-  int32_t rank = 1;
-  return for_elements(Kind::int32, lists, arena, [&](Range list, uint32_t element) {
-    if (element == list.start) {
-      rank = 1;
-    } else if (!equal_padded(keys[element], keys[element - 1])) {
-      rank = next(rank, element - list.start + 1);
-    }
-    return rank;
-  });
 }
 
 }  // namespace
 
-Vector count(const Vector& lists, Frame frame, Arena& arena) {
-  const Vector& values = lists.elements();
-  auto* known_before = arena.allocate_zeroed<uint32_t>(values.size + 1);
-  for (size_t element = 0; element < values.size; ++element) {
-    known_before[element + 1] = known_before[element] + !values.is_null(element);
-  }
-  return for_elements(Kind::int64, lists, arena, [&](Range list, uint32_t element) -> int64_t {
-    const Range range = frame_at(frame, list, element);
-    return known_before[range.end()] - known_before[range.start];
+Frames row_frames(const Vector& lists, Frame frame, Arena& arena) {
+  const Vector frames = for_elements(Kind::int64, lists, arena, [frame](Range list, uint32_t element) {
+    const auto start = std::clamp<int64_t>(element - frame.before, list.start, list.end());
+    const auto end = std::clamp<int64_t>(element + frame.after + 1, start, list.end());
+    return Range{static_cast<uint32_t>(start), static_cast<uint32_t>(end - start)};
   });
+  return {frames.values<Range>(), frames.size};
 }
 
-Vector sum(const Vector& lists, Frame frame, Arena& arena) {
-  switch (lists.elements().type.kind()) {
-    case Kind::int64: return sum_as<uint64_t>(lists, frame, arena, std::plus{});
-    case Kind::float64: return sum_as<double>(lists, frame, arena, std::plus{});
+Frames peers(const Vector& lists, Arena& arena) {
+  const auto keys = sort_keys(lists.elements(), arena);
+  Range run{};
+  const Vector frames = for_elements(Kind::int64, lists, arena, [&](Range list, uint32_t element) {
+    if (element == run.end()) {
+      run = {element, 1};
+      while (run.end() < list.end() && equal_padded(keys[run.end()], keys[element])) {
+        ++run.size;
+      }
+    }
+    return run;
+  });
+  return {frames.values<Range>(), frames.size};
+}
+
+Vector known_values(const Vector& values, Frames frames, Arena& arena) {
+  if (values.nulls == nullptr) {
+    return ranged_vector(Type::array(values.type), frames, nullptr, values, arena);
+  }
+  const uint32_t* before = known_before(values, arena);
+  const auto known = arena.allocate_span<uint32_t>(before[values.size] + 1);
+  const auto ranges = arena.allocate_span<Range>(values.size);
+  for (uint32_t i = 0; i < values.size; ++i) {
+    known[before[i]] = i;
+    ranges[i] = {before[frames[i].start], before[frames[i].end()] - before[frames[i].start]};
+  }
+  return ranged_vector(Type::array(values.type), ranges, nullptr, take(values, known.first(known.size() - 1), arena),
+                       arena);
+}
+
+Vector count(const Vector& values, Frames frames, Arena& arena) {
+  const uint32_t* before = known_before(values, arena);
+  return tabulate(Kind::int64, values.size, nullptr, arena,
+                  [&](size_t i) -> int64_t { return before[frames[i].end()] - before[frames[i].start]; });
+}
+
+Vector sum(const Vector& values, Frames frames, Arena& arena) {
+  switch (values.type.kind()) {
+    case Kind::int64: return sum_as<uint64_t>(values, frames, arena, std::plus{});
+    case Kind::float64: return sum_as<double>(values, frames, arena, std::plus{});
     default:
       return sum_as<std::string_view>(
-          lists, frame, arena, [&](std::string_view a, std::string_view b) { return decimal::add(a, b, arena); });
+          values, frames, arena, [&](std::string_view a, std::string_view b) { return decimal::add(a, b, arena); });
   }
 }
 
-Vector average(const Vector& lists, Frame frame, Arena& arena) {
-  const Vector sums = sum(lists, frame, arena);
-  const auto* counts = count(lists, frame, arena).values<int64_t>();
+Vector average(const Vector& values, Frames frames, Arena& arena) {
+  const Vector sums = sum(values, frames, arena);
+  const auto* counts = count(values, frames, arena).values<int64_t>();
   if (sums.type == Kind::big_decimal) {
     return tabulate(sums.type, sums.size, sums.nulls, arena, [&](size_t i) {
       return sums.is_null(i) ? std::string_view{}
@@ -144,38 +111,31 @@ Vector average(const Vector& lists, Frame frame, Arena& arena) {
   return tabulate(Kind::float64, sums.size, sums.nulls, arena, [&](size_t i) { return totals[i] / counts[i]; });
 }
 
-Vector minimum(const Vector& lists, Frame frame, Arena& arena) {
-  return first_in_order(lists, frame, {.descending = false}, arena);
+Vector minimum(const Vector& values, Frames frames, Arena& arena) {
+  return first_in_order(values, frames, {.descending = false}, arena);
 }
 
-Vector maximum(const Vector& lists, Frame frame, Arena& arena) {
-  return first_in_order(lists, frame, {.descending = true}, arena);
+Vector maximum(const Vector& values, Frames frames, Arena& arena) {
+  return first_in_order(values, frames, {.descending = true}, arena);
 }
 
-Vector first_value(const Vector& lists, Frame frame, Arena& arena) {
-  const Vector firsts = for_elements(Kind::int32, lists, arena, [&](Range list, uint32_t element) {
-    const Range range = frame_at(frame, list, element);
-    return range.size == 0 ? no_row : range.start;
-  });
-  return take_numbered(lists.elements(), firsts, arena);
+Vector first_value(const Vector& values, Frames frames, Arena& arena) {
+  return gather(values, frames.size(), arena, [&](size_t i) { return frames[i].size == 0 ? no_row : frames[i].start; });
 }
 
-Vector last_value(const Vector& lists, Frame frame, Arena& arena) {
-  const Vector lasts = for_elements(Kind::int32, lists, arena, [&](Range list, uint32_t element) {
-    const Range range = frame_at(frame, list, element);
-    return range.size == 0 ? no_row : range.end() - 1;
-  });
-  return take_numbered(lists.elements(), lasts, arena);
+Vector last_value(const Vector& values, Frames frames, Arena& arena) {
+  return gather(values, frames.size(), arena,
+                [&](size_t i) { return frames[i].size == 0 ? no_row : frames[i].end() - 1; });
 }
 
 Vector shifted(const Vector& lists, int64_t offset, const Vector& defaults, Arena& arena) {
-  const Rows owners = element_owners(lists, arena);
-  const Vector parts[] = {lists.elements(), defaults};
-  return gather(concatenate(parts, arena), owners.size(), arena, [&](int64_t element) -> int64_t {
-    const Range list = lists.range(owners[element]);
+  const Vector& values = lists.elements();
+  const bool null_default = defaults.constant && defaults.size > 0 && defaults.is_null(0);
+  const Vector sources = for_elements(Kind::int32, lists, arena, [&](Range list, uint32_t element) -> uint32_t {
     const int64_t other = element + offset;
-    return other >= list.start && other < list.end() ? other : owners.size() + owners[element];
+    return other >= list.start && other < list.end() ? other : null_default ? no_row : values.size + element;
   });
+  return take_numbered(null_default ? values : concatenate({{values, defaults}}, arena), sources, arena);
 }
 
 Vector row_number(const Vector& lists, Arena& arena) {
@@ -194,11 +154,17 @@ Vector fraction_so_far(const Vector& lists, Arena& arena) {
 }
 
 Vector rank(const Vector& lists, Arena& arena) {
-  return ranks(lists, [](int32_t, int32_t row_number) { return row_number; }, arena);
+  const Frames runs = peers(lists, arena);
+  return for_elements(Kind::int32, lists, arena,
+                      [&](Range list, uint32_t element) { return runs[element].start - list.start + 1; });
 }
 
 Vector dense_rank(const Vector& lists, Arena& arena) {
-  return ranks(lists, [](int32_t rank, int32_t) { return rank + 1; }, arena);
+  const Frames runs = peers(lists, arena);
+  int32_t rank = 0;
+  return for_elements(Kind::int32, lists, arena, [&](Range list, uint32_t element) {
+    return rank = element == list.start ? 1 : rank + (runs[element].start == element);
+  });
 }
 
 Vector percent_rank(const Vector& lists, Arena& arena) {

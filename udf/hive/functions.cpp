@@ -24,6 +24,14 @@ void register_collections(FunctionRegistry& registry);
 // Strings, dates and other scalars
 
 // Aggregates, table functions and windows
+void register_basic_aggregates(FunctionRegistry& registry);
+void register_moments(FunctionRegistry& registry);
+void register_distributions(FunctionRegistry& registry);
+void register_ngrams(FunctionRegistry& registry);
+void register_table_functions(FunctionRegistry& registry);
+void register_window_steps(FunctionRegistry& registry);
+void register_window_functions(FunctionRegistry& registry);
+void register_window_aggregates(FunctionRegistry& registry);
 
 namespace {
 
@@ -47,6 +55,13 @@ FunctionRegistry all_functions() {
   // Strings, dates and other scalars
 
   // Aggregates, table functions and windows
+  register_basic_aggregates(registry);
+  register_moments(registry);
+  register_distributions(registry);
+  register_ngrams(registry);
+  register_window_steps(registry);
+  register_window_functions(registry);
+  register_window_aggregates(registry);
 
   return registry;
 }

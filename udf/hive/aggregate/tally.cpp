@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <functional>
+
+#include "runtime/memory/bytes.hpp"
+#include "runtime/vector/row_codec.hpp"
+#include "udf/collection/bag_vectors.hpp"
+#include "udf/hive/aggregate/parts.hpp"
+
+namespace trotter::hive {
+namespace {
+
+/// Each group has its own small hash table of encoded values.
+class Tally final : public Aggregator {
+ public:
+  explicit Tally(Type value) : value_{value} {}
+
+  [[nodiscard]] size_t state_size() const override { return sizeof(State); }
+
+  void update(States states, const Batch& arguments, Arena& heap, Arena& scratch) const override {
+    const auto values = encode_rows(arguments, scratch, scratch);
+    for (size_t row = 0; row < values.size(); ++row) {
+      __builtin_prefetch(states.at<State>(std::min(row + prefetch_distance, values.size() - 1)).entries);
+      const std::string_view value = values[row];
+      const auto hash = static_cast<uint32_t>(std::hash<std::string_view>{}(value));
+      Entry& entry = states.at<State>(row).find_or_add({value.data(), static_cast<uint32_t>(value.size()), hash}, heap);
+      if (entry.count++ == 0) {
+        entry.data = heap.copy(value).data();
+      }
+    }
+  }
+
+  void merge(States into, States from, Arena& heap) const override {
+    for (size_t row = 0; row < into.size(); ++row) {
+      for (const Entry& entry : from.at<State>(row).used()) {
+        into.at<State>(row).find_or_add({entry.data, entry.size, entry.hash}, heap).count += entry.count;
+      }
+    }
+  }
+
+  Vector finish(States states, Arena& scratch) const override {
+    const auto ranges = scratch.allocate_span<Range>(states.size());
+    uint32_t total = 0;
+    for (size_t row = 0; row < states.size(); total += ranges[row++].size) {
+      ranges[row] = {total, states.at<State>(row).size};
+    }
+    const auto cursors = scratch.allocate_span<const char*>(total);
+    auto* counts = scratch.allocate<int64_t>(total);
+    for (size_t row = 0; row < states.size(); ++row) {
+      std::ranges::transform(states.at<State>(row).used(), cursors.data() + ranges[row].start, &Entry::data);
+      std::ranges::transform(states.at<State>(row).used(), counts + ranges[row].start, &Entry::count);
+    }
+    const Vector fields[] = {decode_column(value_, cursors, scratch),
+                             {.type = Kind::int64, .size = total, .data = counts}};
+    return lists_of(ranges, nullptr, tuples_of(fields, scratch), scratch);
+  }
+
+ private:
+  static constexpr size_t prefetch_distance = 8;
+
+  struct Entry {
+    const char* data;
+    uint32_t size;
+    uint32_t hash;
+    int64_t count = 0;
+  };
+
+  struct State {
+    /// Room for `capacity` entries, and after them twice as many slots, each 0 or the number of an entry from 1.
+    Entry* entries;
+    uint32_t size;
+    uint32_t capacity;
+
+    [[nodiscard]] std::span<Entry> used() const { return {entries, size}; }
+
+    Entry& find_or_add(const Entry& wanted, Arena& heap) {
+      if (size == capacity) {
+        grow(heap);
+      }
+      uint32_t& slot = slot_for(wanted);
+      if (slot == 0) {
+        entries[size] = wanted;
+        slot = ++size;
+      }
+      return entries[slot - 1];
+    }
+
+    [[nodiscard]] uint32_t& slot_for(const Entry& wanted) const {
+      auto* slots = reinterpret_cast<uint32_t*>(entries + capacity);
+      for (size_t at = wanted.hash;; ++at) {
+        uint32_t& slot = slots[at & (2UZ * capacity - 1)];
+        if (slot == 0) {
+          return slot;
+        }
+        const Entry& held = entries[slot - 1];
+        if (held.hash == wanted.hash && equal_padded({held.data, held.size}, {wanted.data, wanted.size})) {
+          return slot;
+        }
+      }
+    }
+
+    void grow(Arena& heap) {
+      const std::span<Entry> old = used();
+      capacity = std::max(capacity * 2, 2U);
+      entries = reinterpret_cast<Entry*>(heap.allocate_zeroed<char>(capacity * (sizeof(Entry) + 2 * sizeof(uint32_t))));
+      for (uint32_t i = 0; i < size; ++i) {
+        entries[i] = old[i];
+        slot_for(old[i]) = i + 1;
+      }
+    }
+  };
+
+  Type value_;
+};
+
+}  // namespace
+
+AggregatorPtr make_tally(Type value) {
+  return std::make_shared<Tally>(value);
+}
+
+}  // namespace trotter::hive
