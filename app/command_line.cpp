@@ -139,6 +139,7 @@ std::string usage() {
        trotter [FLAGS] < FILE       run a script from standard input
        trotter fs -COMMAND ...      work with files, as hadoop fs does
        trotter trash COMMAND ...    list, restore or empty what scripts have deleted
+       trotter functions [hive]     print the function reference
 
 Flags:
   -DKEY=VALUE                 set a setting

@@ -4,6 +4,7 @@
 
 #include "app/command_line.hpp"
 #include "app/properties.hpp"
+#include "app/reference.hpp"
 #include "app/report.hpp"
 #include "app/session.hpp"
 #include "app/version.hpp"
@@ -98,7 +99,11 @@ ExitCode run_pig(const CommandLine& line, Environment& environment, const std::a
     load_properties(path, environment);
   }
   const std::vector<MappedText> texts = read_texts(line, environment);
-  pig::Parameters parameters = grunt::load_parameters({}, line.parameters, environment);
+  pig::Parameters given;
+  if (line.script_path) {
+    given.set("TROTTER_SCRIPT_FOLDER", parent_path(locate_script(*line.script_path, environment)));
+  }
+  pig::Parameters parameters = grunt::load_parameters(std::move(given), line.parameters, environment);
   if (line.action == Action::dry_run) {
     dry_run(*line.script_path, texts, std::move(parameters), environment);
     return ExitCode::success;
@@ -124,6 +129,9 @@ int dispatch(std::span<const std::string> words, Environment& environment, const
   if (is_hadoop) {
     throw Failure{ExitCode::illegal_arguments,
                   {.message = fmt::format("this {} is trotter, and has only the fs and dfs commands", program)}};
+  }
+  if (first == "functions") {
+    return run_functions_command(words.subspan(1));
   }
   if (first == "trash") {
     return run_trash_command(words.subspan(1), environment);

@@ -163,7 +163,7 @@ std::string Session::describe_plan(const std::optional<ast::Name>& alias) {
       roots.push_back(static_cast<plan::NodeId>(node));
     }
   }
-  return plan::explain(binder_.plan(), roots);
+  return explain_execution(binder_.plan(), roots, environment_);
 }
 
 void Session::dump(const ast::Input& input) {

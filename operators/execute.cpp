@@ -10,23 +10,32 @@ namespace {
 
 using namespace plan;
 
-ScanInputs list_files(Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
-  ScanInputs inputs;
-  const Graph graph{plan, outputs};
-  for (const NodeId id : graph.order()) {
-    if (auto* scan = plan.get_if<Scan>(id)) {
-      auto& [loader, files] = inputs[id];
-      located(scan->span, [&] {
-        loader = find_format(scan->format.name)->make_loader(scan->format.options, scan->locations, environment);
-        auto chosen = loader->choose_files(scan->conditions);
-        files = chosen ? std::move(*chosen) : list_inputs(scan->locations, environment);
-      });
-      for (const InputFile& file : files) {
-        scan->bytes += file.size;
+ScanInput open_scan(Scan& scan, const Environment& environment) {
+  ScanInput input{find_format(scan.format.name)->make_loader(scan.format.options, scan.locations, environment)};
+  auto chosen = input.loader->choose_files(scan.conditions);
+  input.files = chosen ? std::move(*chosen) : list_inputs(scan.locations, environment);
+  for (const InputFile& file : input.files) {
+    scan.bytes += file.size;
+  }
+  return input;
+}
+
+/// Optimises the plan, and on the way calls `open` for each scan that is needed.
+void prepare(Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment,
+             const std::function<void(NodeId, Scan&)>& open) {
+  const auto open_scans = [&] {
+    const Graph graph{plan, outputs};
+    for (const NodeId id : graph.order()) {
+      if (auto* scan = plan.get_if<Scan>(id)) {
+        located(scan->span, [&] { open(id, *scan); });
       }
     }
+  };
+  if (environment.settings.flag("trotter.optimiser", true)) {
+    optimise(plan, outputs, open_scans);
+  } else {
+    open_scans();
   }
-  return inputs;
 }
 
 void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
@@ -52,12 +61,7 @@ void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const En
 std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<NodeId>& outputs,
                                                const Environment& environment, const std::atomic<bool>& cancelled) {
   ScanInputs inputs;
-  const auto size_scans = [&] { inputs = list_files(plan, outputs, environment); };
-  if (environment.settings.flag("trotter.optimiser", true)) {
-    optimise(plan, outputs, size_scans);
-  } else {
-    size_scans();
-  }
+  prepare(plan, outputs, environment, [&](NodeId id, Scan& scan) { inputs[id] = open_scan(scan, environment); });
   check_stores(plan, outputs, environment);
   Execution execution{environment, cancelled};
   Scalars scalars;
@@ -73,6 +77,17 @@ std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<Node
     failures.push_back(sink->failure);
   }
   return failures;
+}
+
+std::string explain_execution(Plan plan, const std::vector<NodeId>& outputs, const Environment& environment) {
+  prepare(plan, outputs, environment, [&](NodeId, Scan& scan) {
+    try {
+      open_scan(scan, environment);
+    } catch (const Error&) {
+      scan.bytes = 0;
+    }
+  });
+  return explain(plan, outputs);
 }
 
 }  // namespace trotter

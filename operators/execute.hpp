@@ -19,4 +19,8 @@ namespace trotter {
 std::vector<std::optional<Diagnostic>> execute(plan::Plan plan, const std::vector<plan::NodeId>& outputs,
                                                const Environment& environment, const std::atomic<bool>& cancelled);
 
+/// The plan that `execute` would run, as text. Inputs that do not exist yet count as empty.
+std::string explain_execution(plan::Plan plan, const std::vector<plan::NodeId>& outputs,
+                              const Environment& environment);
+
 }  // namespace trotter

@@ -3,7 +3,12 @@ add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE app Catch2::Catch2WithMain)
 # Test code is not hot, and optimising it would double its build time.
 target_compile_options(unit_tests PRIVATE -O0)
+add_dependencies(unit_tests trotter)
+set_source_files_properties(app/reference_test.cpp app/examples_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            TROTTER_SOURCE="${PROJECT_SOURCE_DIR}")
 add_test(NAME unit COMMAND unit_tests)
+
+add_test(NAME random_queries COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/property/random_queries.py $<TARGET_FILE:trotter>)
 
 function(add_conformance name)
   add_test(NAME ${name} COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.py

@@ -73,9 +73,10 @@ std::string describe(const Node& node) {
             return fmt::format("Aggregate ({}) {}", names(aggregate.keys), list(aggregate.inputs, show_each));
           },
           [&](const Join& join) {
-            return fmt::format("Join {} ({}) = ({}){}", join_kinds[static_cast<size_t>(join.kind)],
+            return fmt::format("Join {} ({}) = ({}){}, holding the {}", join_kinds[static_cast<size_t>(join.kind)],
                                list(join.left_keys), list(join.right_keys),
-                               join.condition ? " and " + to_string(join.condition) : "");
+                               join.condition ? " and " + to_string(join.condition) : "",
+                               join.build_left ? "left" : "right");
           },
           [](const Sort& sort) { return show(sort); },
           [](const Union& rows) {

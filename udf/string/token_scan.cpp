@@ -81,7 +81,7 @@ std::span<std::string_view> scan(std::span<const std::string_view> texts, const 
     do {
 #pragma GCC unroll 8
       for (int i = 0; i < 8; ++i, mask &= mask - 1) {
-        next = store(next, reinterpret_cast<uintptr_t>(block) + hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | 1ULL << 63));
+        next = store(next, reinterpret_cast<uintptr_t>(block) + __builtin_ctzg(mask, 64));
       }
     } while (mask != 0);
   }

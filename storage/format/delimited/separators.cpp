@@ -21,7 +21,8 @@ template <size_t count>
 HWY_INLINE void write_offsets(uint64_t& bits, uint32_t base, uint32_t* out) {
 #pragma GCC unroll 8
   for (size_t i = 0; i < count; ++i) {
-    uint32_t offset = base + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | 1ULL << 63);
+    // std::countr_zero is compiled for the baseline processor, with a branch.
+    uint32_t offset = base + __builtin_ctzg(bits, 64);
     // Keeps the compiler from gathering the offsets into a vector, which is slower than storing each.
     asm("" : "+r"(offset));
     out[i] = offset;

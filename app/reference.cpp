@@ -1,0 +1,101 @@
+#include "app/reference.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "app/exit_code.hpp"
+#include "storage/format/format.hpp"
+#include "storage/fs/console.hpp"
+#include "udf/registry.hpp"
+
+namespace trotter {
+namespace {
+
+/// Text for a table's cell, which a bar or a line break would end.
+std::string cell(std::string_view text) {
+  std::string escaped;
+  for (const char byte : text) {
+    escaped += byte == '|' ? "\\|" : byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : std::string{byte};
+  }
+  return escaped;
+}
+
+std::string code(std::string_view text) {
+  return text.contains('`') ? fmt::format("`` {} ``", cell(text)) : fmt::format("`{}`", cell(text));
+}
+
+/// The part of a class name before its last dot, and the rest.
+std::pair<std::string_view, std::string_view> split_name(std::string_view name) {
+  const size_t start = name.rfind('.') + 1;
+  return {name.substr(0, start - (start > 0)), name.substr(start)};
+}
+
+std::string other_names(std::span<const std::string_view> aliases, std::string_view package) {
+  std::string names;
+  for (const std::string_view alias : aliases) {
+    const auto [alias_package, name] = split_name(alias);
+    names += (names.empty() ? " Also " : ", ") + code(alias_package == package ? name : alias);
+  }
+  return names.empty() ? names : names + ".";
+}
+
+std::string function_row(const FunctionInfo& info, std::string_view package, std::string_view name) {
+  const std::string defined =
+      info.example_options.empty() ? "" : code(fmt::format("DEFINE {0} {0}({1})", name, info.example_options)) + "; ";
+  const std::string gives = info.gives == "*" ? "varies" : info.gives.empty() ? "nothing" : code(info.gives);
+  return fmt::format("| {} | {}{} | {}{} | {} |\n", code(fmt::format("{}({})", name, info.usage)), cell(info.summary),
+                     other_names(info.aliases, package), defined, code(fmt::format("{}({})", name, info.example)),
+                     gives);
+}
+
+std::string function_tables(const FunctionRegistry& registry) {
+  std::map<std::string_view, std::map<std::string_view, std::string>> packages;
+  for (const FunctionEntry& entry : registry.entries()) {
+    if (!entry.info.summary.empty()) {
+      const auto [package, name] = split_name(entry.info.hive.empty() ? entry.info.pig : entry.info.hive);
+      packages[package][name] = function_row(entry.info, package, name);
+    }
+  }
+  std::string text;
+  for (const auto& [package, rows] : packages) {
+    text += fmt::format("\n## {}\n\n| Function | What it gives | Example | Result |\n| --- | --- | --- | --- |\n",
+                        package.empty() ? "Built-in functions" : package);
+    for (const auto& [name, row] : rows) {
+      text += row;
+    }
+  }
+  return text;
+}
+
+std::string format_table() {
+  std::string text = "\n## Loaders and storers\n\n| Name | For | What it does |\n| --- | --- | --- |\n";
+  for (const FormatEntry& format : formats()) {
+    if (!format.summary.empty()) {
+      const std::string_view package = split_name(format.names[0]).first;
+      text += fmt::format("| {} | {} | {}{}{} |\n", code(format.usage),
+                          !format.make_storer  ? "LOAD"
+                          : format.make_loader ? "LOAD, STORE"
+                                               : "STORE",
+                          cell(format.summary), package.empty() ? "" : fmt::format(" In {}.", code(package)),
+                          other_names(std::span{format.names}.subspan(1), package));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+int run_functions_command(std::span<const std::string> words) {
+  const std::string_view language = words.empty() ? std::string_view{"pig"} : words[0];
+  if (words.size() > 1 || (language != "pig" && language != "hive")) {
+    throw Failure{ExitCode::illegal_arguments, {.message = "trotter functions takes pig or hive"}};
+  }
+  const bool pig = language == "pig";
+  write_output(
+      fmt::format("# {} functions\n\n`trotter functions {}` prints this page, and the tests run every example.\n{}{}",
+                  pig ? "Pig Latin" : "HiveQL", language, pig ? format_table() : "",
+                  function_tables(pig ? FunctionRegistry::builtin() : FunctionRegistry::hive())));
+  return 0;
+}
+
+}  // namespace trotter

@@ -1,0 +1,19 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "tests/app/workplace.hpp"
+
+using Catch::Matchers::ContainsSubstring;
+
+namespace trotter {
+
+TEST_CASE_METHOD(Workplace, "the web-log report runs from any folder", "[examples]") {
+  const Outcome outcome = run(fmt::format("trotter '{}/scripts/examples/weblogs.pig'", TROTTER_SOURCE));
+
+  CHECK(outcome.errors.empty());
+  // Counted with grep and awk.
+  CHECK_THAT(outcome.output, ContainsSubstring("(2024-03-04,140,54,16,"));
+  CHECK_THAT(outcome.output, ContainsSubstring("(/catalogue/coffee,9)"));
+}
+
+}  // namespace trotter
