@@ -18,20 +18,13 @@ template <>
 inline constexpr auto archive::members<TableRemains::Part> =
     std::tuple{&TableRemains::Part::entry, &TableRemains::Part::items};
 template <>
-inline constexpr auto archive::members<TableRemains> = std::tuple{
-    &TableRemains::time, &TableRemains::loss, &TableRemains::table, &TableRemains::partitions, &TableRemains::parts};
+inline constexpr auto archive::members<TableRemains> =
+    std::tuple{&TableRemains::time,  &TableRemains::nanos,      &TableRemains::loss,
+               &TableRemains::table, &TableRemains::partitions, &TableRemains::parts};
 
 namespace {
 
 using Links = FileSystem::Links;
-
-constexpr int64_t nanos_per_second = 1'000'000'000;
-
-int64_t nanos_now() {
-  timespec now{};
-  std::timespec_get(&now, TIME_UTC);
-  return now.tv_sec * nanos_per_second + now.tv_nsec;
-}
 
 void check_droppable(const std::string& folder, const Table& table, const Environment& environment) {
   try {
@@ -44,7 +37,19 @@ void check_droppable(const std::string& folder, const Table& table, const Enviro
   }
 }
 
+/// `year=2024` goes with its last month.
+void prune_above(const std::string& folder, const std::string& root, CommitSteps& steps) {
+  for (std::string above = parent_path(folder); above != root && is_within(above, root); above = parent_path(above)) {
+    steps.prunings.push_back(above);
+  }
+}
+
 }  // namespace
+
+std::string_view describe_loss(Loss loss) {
+  constexpr std::string_view phrases[] = {"the table", "partitions of", "the old rows of"};
+  return phrases[static_cast<size_t>(loss)];
+}
 
 std::string remains_folder() {
   return join_path(trash_folder(), "tables");
@@ -58,7 +63,11 @@ Retirement::Retirement(Commit& commit, Table table, bool purge)
     : commit_{commit},
       files_{*commit.environment.files},
       purge_{purge || fold_name(find_property(table.properties, "auto.purge").value_or("")) == "true"},
-      remains_{.time = nanos_now(), .loss = Loss::rows, .table = std::move(table)} {
+      remains_{.loss = Loss::rows, .table = std::move(table)} {
+  timespec now{};
+  std::timespec_get(&now, TIME_UTC);
+  remains_.time = now.tv_sec;
+  remains_.nanos = now.tv_nsec;
   // A temporary table with a LOCATION may hold files that were there before it.
   const Table& own = remains_.table;
   purge_ |= own.temporary && commit.environment.warehouse->is_scratch(own.storage.location);
@@ -125,9 +134,7 @@ void Retirement::drop_folders(const std::set<std::string>& folders, const std::s
     check_droppable(folder, table, commit_.environment);
     const std::string root = remains_.loss == Loss::table ? folder : home_of(files_, table, folder);
     take(folder, root);
-    for (std::string above = parent_path(folder); above.size() > root.size(); above = parent_path(above)) {
-      commit_.steps.prunings.push_back(above);
-    }
+    prune_above(folder, root, commit_.steps);
   }
 }
 
@@ -204,7 +211,7 @@ void Retirement::finish() {
     }
     TrashEntry entry{
         .path = holder.items.front().empty() ? path_in_real_folder(files_, root) : path_through_no_link(files_, root),
-        .time = remains_.time / nanos_per_second,
+        .time = remains_.time,
         .removal = remains_.loss == Loss::rows ? Removal::overwrite : Removal::deletion};
     entry.name = fmt::format("{}-{}", entry_name(entry), holder.path.substr(holder.path.size() - 8));
     if (!by_name) {
@@ -216,13 +223,39 @@ void Retirement::finish() {
   if (purge_ || !by_name || (remains_.loss == Loss::rows && holders_.empty())) {
     return;
   }
-  steps.notes.push_back({join_path(remains_folder(), fmt::format("{}-{}", table.name.text(), remains_.time)),
+  steps.notes.push_back({join_path(remains_folder(), fmt::format("{}-{}", table.name.table, unique_name())),
                          archive::encode("remains", remains_)});
   if (!holders_.empty()) {
-    constexpr std::string_view what[] = {"the table", "partitions of", "the old rows of"};
     commit_.notices.push_back(fmt::format("moved {0} {1} to the trash; to undo that: trotter trash restore {1}",
-                                          what[static_cast<size_t>(remains_.loss)], table.name.text()));
+                                          describe_loss(remains_.loss), table.name.text()));
   }
+}
+
+void move_folder(Commit& commit, const Table& table, const std::string& from, const std::string& to) {
+  FileSystem& files = *commit.environment.files;
+  if (from == to) {
+    return;
+  }
+  const auto target = files.status(to, Links::keep);
+  if (target && (!target->is_folder() || !files.list(to).empty())) {
+    fail("cannot move {} to {}: it exists", quote(from), quote(to));
+  }
+  if (!files.status(from, Links::keep)) {
+    return;
+  }
+  check_removable(from, "move", commit.environment);
+  for (const FolderUse& use : commit.environment.warehouse->uses_near(from)) {
+    if (use.table != table.name && is_within(use.folder, from)) {
+      commit.notices.push_back(fmt::format("warning: the table {} still names {}, which has moved",
+                                           quote(use.table.text()), quote(use.folder)));
+    }
+  }
+  if (target) {
+    commit.steps.discards.push_back(join_path(parent_path(to), staging_name()));
+    commit.steps.moves.push_back({to, commit.steps.discards.back()});
+  }
+  commit.steps.moves.push_back({from, to});
+  prune_above(from, table.storage.location, commit.steps);
 }
 
 std::string home_of(FileSystem& files, const Table& table, const std::string& folder) {

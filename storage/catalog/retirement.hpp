@@ -13,6 +13,9 @@ namespace trotter {
 
 enum class Loss : uint8_t { table, partitions, rows };
 
+/// What goes before a table's name to say what it lost: "partitions of".
+std::string_view describe_loss(Loss loss);
+
 /// What one commit took from a table, as the trash keeps it.
 struct TableRemains {
   /// Files or folders that were under one entry's path, or the whole of it as "".
@@ -21,8 +24,9 @@ struct TableRemains {
     std::vector<std::string> items;
   };
 
-  /// Nanoseconds since 1970.
+  /// Seconds since 1970, and the nanoseconds that order those of one second.
   int64_t time = 0;
+  int64_t nanos = 0;
   Loss loss = Loss::table;
   Table table;
   /// Those that were dropped or emptied. An unpartitioned table that was emptied has one with no values.
@@ -41,6 +45,9 @@ TableRemains read_remains(FileSystem& files, const std::string& path);
 class Retirement {
  public:
   Retirement(Commit& commit, Table table, bool purge = false);
+
+  /// Overrides `auto.purge`.
+  void keep_in_trash() { purge_ = false; }
 
   /// The table and its partitions. An external table keeps its files, as does a folder that another table uses.
   void drop_table();
@@ -73,6 +80,9 @@ class Retirement {
   std::map<std::string, Holder> holders_;
   std::set<std::string> taken_;
 };
+
+/// Adds to a commit the move of a table's or a partition's folder to a name that is free, or that an empty folder has.
+void move_folder(Commit& commit, const Table& table, const std::string& from, const std::string& to);
 
 /// The folder in which a write to `folder` keeps its hidden files: the table's, if a rename can reach it.
 std::string home_of(FileSystem& files, const Table& table, const std::string& folder);

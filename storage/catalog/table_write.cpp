@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "runtime/error.hpp"
 #include "storage/catalog/commit.hpp"
@@ -97,6 +98,12 @@ class TableWrite::State {
   Partition add_partition(const PartitionValues& values) {
     const std::scoped_lock guard{mutex_};
     return target(values).partition;
+  }
+
+  void add_partition_like(const Partition& model) {
+    const std::scoped_lock guard{mutex_};
+    StorageDescriptor& storage = target(model.values).partition.storage;
+    storage.location = std::exchange(storage, model.storage).location;
   }
 
   /// Where to build a file that the partition is to have.
@@ -338,6 +345,10 @@ TableWrite::~TableWrite() = default;
 
 Partition TableWrite::add_partition(const PartitionValues& values) {
   return state_->add_partition(values);
+}
+
+void TableWrite::add_partition_like(const Partition& model) {
+  state_->add_partition_like(model);
 }
 
 std::unique_ptr<WritableFile> TableWrite::create(const PartitionValues& values, std::string_view name) {

@@ -39,6 +39,8 @@ class TableWrite {
   /// call. Gives the partition as it will be, in whose format its files must be written: appending keeps a partition's
   /// own format, and overwriting gives it the table's. An empty value stands for `default_partition_value`.
   Partition add_partition(const PartitionValues& values);
+  /// The same, for files that are in the format of `model`, a partition of another table.
+  void add_partition_like(const Partition& model);
 
   /// A new file in a partition, which is added. `name` is `data_file_name(n)` and any codec's extension; if it is
   /// taken when the write commits, the file gets a `copy_name`.

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "storage/catalog/table_trash.hpp"
+#include "storage/catalog/warehouse.hpp"
 #include "storage/commands/actions.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
@@ -11,10 +13,18 @@ namespace {
 constexpr std::string_view usage = R"(Usage: trotter trash COMMAND
   list                 show what is in the trash, oldest first
   restore NAME [PATH]  move an entry back, or to PATH; it never overwrites
+  restore [DB.]TABLE   undo the latest DROP, TRUNCATE or overwrite of a table
   empty                delete every entry for good)";
 
-void list_entries(const Trash& trash) {
-  const std::vector<TrashEntry> entries = trash.entries();
+void list_entries(const Trash& trash, FileSystem& files) {
+  std::vector<TrashEntry> entries = trash.entries();
+  for (const auto& [path, remains] : trashed_tables(files)) {
+    entries.push_back({.name = remains.table.name.text(),
+                       .path = std::string{describe_loss(remains.loss)} + ' ' + remains.table.name.text(),
+                       .time = remains.time,
+                       .removal = remains.loss == Loss::rows ? Removal::overwrite : Removal::deletion});
+  }
+  std::ranges::stable_sort(entries, {}, &TrashEntry::time);
   size_t width = 0;
   for (const TrashEntry& entry : entries) {
     width = std::max(width, entry.name.size());
@@ -26,6 +36,12 @@ void list_entries(const Trash& trash) {
   }
 }
 
+bool restore_as_table(std::string_view name, Environment environment) {
+  Warehouse warehouse{environment};
+  environment.warehouse = &warehouse;
+  return !trashed_tables(*environment.files).empty() && restore_table(name, environment);
+}
+
 }  // namespace
 
 int run_trash_command(std::span<const std::string> words, const Environment& environment) {
@@ -34,11 +50,16 @@ int run_trash_command(std::span<const std::string> words, const Environment& env
   const auto is = [&](std::string_view name, size_t size) { return words.size() == size && words[0] == name; };
   call.attempt([&] {
     if (is("list", 1)) {
-      list_entries(trash);
+      list_entries(trash, *environment.files);
+    } else if (is("restore", 2) && !trash.find(words[1]) && restore_as_table(words[1], environment)) {
+      write_notice("restored the table " + quote(words[1]));
     } else if (is("restore", 2) || is("restore", 3)) {
       const auto target = words.size() == 3 ? std::optional{call.resolve(words[2])} : std::nullopt;
       write_notice("restored " + quote(trash.restore(words[1], target)));
     } else if (is("empty", 1)) {
+      for (const TrashedTable& table : trashed_tables(*environment.files)) {
+        call.attempt([&] { environment.files->remove(table.path); });
+      }
       for (const TrashEntry& entry : trash.entries()) {
         call.attempt([&] { trash.erase(entry); });
       }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
+#include "lang/hive/binder/binder.hpp"
 #include "lang/hive/syntax/ddl.hpp"
-#include "lang/plan/plan.hpp"
 #include "runtime/environment.hpp"
 
 namespace trotter::hive {
@@ -13,7 +14,8 @@ struct DdlContext {
   /// It has a warehouse.
   const Environment& environment;
   /// Optimises and runs a plan, as for a query.
-  std::function<void(Plan)> run;
+  std::function<void(BoundStatement)> run;
+  const std::atomic<bool>& cancelled;
 };
 
 /// Runs a statement that reads or changes the catalog, CREATE TABLE AS SELECT and LOAD DATA among them, and prints its

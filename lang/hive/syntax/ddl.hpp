@@ -286,6 +286,8 @@ struct CreateMacro {
   Name name;
   std::vector<Column> parameters;
   Expr body;
+  /// The body as written, after variables were replaced.
+  std::string text;
 };
 struct DropMacro {
   Name name;

@@ -11,9 +11,9 @@ constexpr Ahead bare_names_ahead{
     [](Iterator at) { return at->key == "(" && is_name(at[1]) && is_any_of(at[2], {",", ")"}); }};
 
 constexpr auto keeping_text(const auto& subject) {
-  return Wrapped{subject, [](const auto& parse, const Iterator& at, State&, CreateView& view) {
+  return Wrapped{subject, [](const auto& parse, const Iterator& at, State&, auto& node) {
                    const char* start = at->written.begin();
-                   return parse() && (view.text.assign(start, at[-1].written.end()), true);
+                   return parse() && (node.text.assign(start, at[-1].written.end()), true);
                  }};
 }
 
@@ -93,7 +93,8 @@ constexpr auto create_function_def =
 
 constexpr auto create_macro_def =
     "TEMPORARY MACRO"_quiet > name[to(&CreateMacro::name)]
-    > ("( )"_quiet | column_definitions[to(&CreateMacro::parameters)]) > expression[to(&CreateMacro::body)];
+    > ("( )"_quiet | column_definitions[to(&CreateMacro::parameters)])
+    > keeping_text(expression[to(&CreateMacro::body)]);
 
 constexpr auto drop_database_def =
     database_word > flag("IF EXISTS"_t, &DropDatabase::if_exists) > name[to(&DropDatabase::name)]

@@ -1,0 +1,100 @@
+#include "app/hive/ddl/definitions.hpp"
+#include "app/hive/ddl/statements.hpp"
+#include "storage/catalog/names.hpp"
+#include "storage/fs/path_text.hpp"
+#include "storage/trash/refusals.hpp"
+
+namespace trotter::hive::ddl {
+namespace {
+
+Commit begin_change(const std::string& database, const Environment& environment) {
+  return {environment.warehouse->catalog(), {{.database = database}}, environment};
+}
+
+Database look_up(const ast::Name& name, const Environment& environment) {
+  return located(name.span, [&] { return environment.warehouse->database(name.text); });
+}
+
+bool may_remove(const std::string& folder, const Environment& environment) {
+  try {
+    check_removable(folder, "delete", environment);
+  } catch (const Error&) {
+    return false;
+  }
+  return environment.warehouse->uses_near(folder).empty();
+}
+
+}  // namespace
+
+void run(const ast::CreateDatabase& create, const DdlContext& context) {
+  const Environment& environment = context.environment;
+  const std::string& name = create.name.text;
+  located(create.name.span, [&] { check_catalog_name(name, "database"); });
+  Database database{.name = name,
+                    .comment = create.comment.value_or(""),
+                    .location = create.location ? resolve_location(*create.location, environment)
+                                                : join_path(environment.warehouse->root_folder(), name + ".db"),
+                    .owner = user_name()};
+  set_properties(database.properties, create.properties);
+  Commit commit = begin_change(name, environment);
+  if (commit.catalog.find_database(name)) {
+    if (create.if_not_exists) {
+      return;
+    }
+    fail_at(create.name.span, "the database {} already exists", quote(name));
+  }
+  commit.steps.folders.push_back(database.location);
+  commit.change(change::PutDatabase{std::move(database)});
+  commit.finish();
+}
+
+void run(const ast::DropDatabase& drop, const DdlContext& context) {
+  const Environment& environment = context.environment;
+  Warehouse& warehouse = *environment.warehouse;
+  if (drop.if_exists && !warehouse.catalog().find_database(drop.name.text)) {
+    return;
+  }
+  const Database database = look_up(drop.name, environment);
+  if (database.name == "default") {
+    fail_at(drop.name.span, "the database 'default' cannot be dropped");
+  }
+  // Each table goes in a commit of its own, so that each can be restored by its name.
+  for (const std::string& name : drop.cascade ? warehouse.table_names(database.name) : std::vector<std::string>{}) {
+    while (const auto table = warehouse.find_table({database.name, name})) {
+      run(ast::DropTable{.table = {database.name, name, drop.name.span}, .is_view = table->is_view()}, context);
+    }
+  }
+  Commit commit = begin_change(database.name, environment);
+  if (const std::vector<std::string> names = warehouse.table_names(database.name); !names.empty()) {
+    throw Error{
+        {.message = fmt::format("the database {} is not empty: it has {}", quote(database.name), quote(names[0])),
+         .span = drop.name.span,
+         .hint = "add CASCADE to drop its tables too"}};
+  }
+  commit.change(change::RemoveDatabase{database.name});
+  if (may_remove(database.location, environment)) {
+    commit.steps.prunings.push_back(database.location);
+  }
+  commit.finish();
+}
+
+void run(const ast::AlterDatabase& alter, const DdlContext& context) {
+  const Environment& environment = context.environment;
+  Commit commit = begin_change(alter.name.text, environment);
+  Database database = commit.catalog.find_database(look_up(alter.name, environment).name).value();
+  set_properties(database.properties, alter.properties);
+  if (alter.owner) {
+    database.owner = alter.owner->text;
+  }
+  if (alter.location) {
+    database.location = resolve_location(*alter.location, environment);
+  }
+  commit.change(change::PutDatabase{std::move(database)});
+  commit.finish();
+}
+
+void run(const ast::Use& use, const DdlContext& context) {
+  located(use.database.span, [&] { context.environment.warehouse->use_database(use.database.text); });
+}
+
+}  // namespace trotter::hive::ddl

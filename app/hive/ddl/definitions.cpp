@@ -1,0 +1,192 @@
+#include "app/hive/ddl/definitions.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <set>
+
+#include "storage/catalog/names.hpp"
+#include "storage/fs/paths.hpp"
+#include "udf/hive/types.hpp"
+
+namespace trotter::hive::ddl {
+namespace {
+
+bool names_a_secret(std::string_view key) {
+  const bool of_file_system = key.starts_with("fs.") || key.starts_with("dfs.");
+  return key.ends_with("password") ||
+         (of_file_system &&
+          std::ranges::any_of(std::array{".key", "secret", "accesskey", "token", ".sas", "credential"},
+                              [&](const char* word) { return key.contains(word); }));
+}
+
+void check_columns(const Table& table) {
+  std::set<std::string> names;
+  for (const TableColumn& column : table.all_columns()) {
+    if (!names.insert(column.name).second) {
+      fail("{} cannot have two columns named {}", quote(table.name.text()), quote(column.name));
+    }
+  }
+  for (const TableColumn& key : table.partition_keys) {
+    if (parse_type(key.type).is_nested()) {
+      fail("the partition column {} must have a primitive type, not {}", quote(key.name), key.type);
+    }
+  }
+  // An Avro table may take its columns from a schema.
+  if (table.storage.columns.empty() && !table.storage.serde.ends_with("AvroSerDe")) {
+    fail("the table {} needs at least one column that is not a partition column", quote(table.name.text()));
+  }
+}
+
+}  // namespace
+
+TableName qualify(const ast::TableName& name, const Environment& environment) {
+  return environment.warehouse->qualify(name.database, name.name);
+}
+
+Table look_up(const ast::TableName& name, const Environment& environment) {
+  return located(name.span, [&] { return environment.warehouse->table(qualify(name, environment)); });
+}
+
+Table look_up_table(const ast::TableName& name, const Environment& environment) {
+  Table table = look_up(name, environment);
+  if (table.is_view()) {
+    fail_at(name.span, "{} is a view, and this statement needs a table", quote(table.name.text()));
+  }
+  return table;
+}
+
+Commit begin_change(const Table& table, const Environment& environment) {
+  return {environment.warehouse->catalog_of(table), {table.name}, environment};
+}
+
+std::string resolve_location(const ast::Name& location, const Environment& environment) {
+  return located(location.span, [&] { return resolve_path(location.text, environment); });
+}
+
+std::string user_name() {
+  const passwd* user = ::getpwuid(::getuid());
+  return user ? user->pw_name : std::to_string(::getuid());
+}
+
+void check_no_secrets(std::span<const ast::Property> given) {
+  for (const ast::Property& property : given) {
+    if (names_a_secret(fold_name(property.key.text))) {
+      // It points at no line of the script, because that would show the value.
+      throw Error{{.message = fmt::format("the property {} is a credential, and the catalog keeps none",
+                                          quote(property.key.text)),
+                   .span = {std::make_shared<SourceFile>(property.key.span.file ? property.key.span.file->path : "")},
+                   .hint = "give it to each job as a setting, with SET or --hiveconf"}};
+    }
+  }
+}
+
+void set_properties(Properties& properties, std::span<const ast::Property> given) {
+  check_no_secrets(given);
+  for (const ast::Property& property : given) {
+    properties[property.key.text] = property.value;
+  }
+}
+
+TableColumn define_column(const ast::Column& column) {
+  return {column.name.text, type_name(column.type), column.comment.value_or("")};
+}
+
+std::vector<TableColumn> define_columns(std::span<const ast::Column> columns) {
+  std::vector<TableColumn> defined;
+  std::ranges::transform(columns, std::back_inserter(defined), define_column);
+  return defined;
+}
+
+size_t find_column(std::span<const TableColumn> columns, const ast::Name& name, const TableName& table) {
+  std::vector<std::string> names;
+  for (const TableColumn& column : columns) {
+    if (column.name == name.text) {
+      return names.size();
+    }
+    names.push_back(column.name);
+  }
+  throw Error{
+      {.message = fmt::format("{} has no column {} that can be used here", quote(table.text()), quote(name.text)),
+       .span = name.span,
+       .hint = suggest_spelling(name.text, names)}};
+}
+
+void set_buckets(Table& table, const ast::Buckets& buckets) {
+  StorageDescriptor& storage = table.storage;
+  const auto checked = [&](const ast::Name& name) {
+    return storage.columns[find_column(storage.columns, name, table.name)].name;
+  };
+  storage.bucket_count = buckets.count;
+  if (buckets.columns.empty() && buckets.count > 0) {
+    if (storage.bucket_columns.empty()) {
+      fail("the table {} is not clustered, so it cannot have buckets", quote(table.name.text()));
+    }
+    return;
+  }
+  if (!buckets.columns.empty() && buckets.count <= 0) {
+    fail("a clustered table needs at least one bucket");
+  }
+  storage.bucket_columns.clear();
+  storage.sorted_columns.clear();
+  std::ranges::transform(buckets.columns, std::back_inserter(storage.bucket_columns), checked);
+  for (const auto& [name, descending] : buckets.sorted_by) {
+    storage.sorted_columns.push_back({checked(name), !descending});
+  }
+}
+
+Table start_table(TableName name, TableKind kind) {
+  check_catalog_name(name.table, kind == TableKind::view ? "view" : "table");
+  Table table{.name = std::move(name), .kind = kind, .owner = user_name(), .created = std::time(nullptr)};
+  if (kind == TableKind::external) {
+    table.properties["EXTERNAL"] = "TRUE";
+  }
+  return table;
+}
+
+void settle(Table& table) {
+  check_columns(table);
+  table.properties["transient_lastDdlTime"] = std::to_string(std::time(nullptr));
+  if (table.is_view()) {
+    return;
+  }
+  const bool external = fold_name(find_property(table.properties, "EXTERNAL").value_or("")) == "true";
+  table.kind = external ? TableKind::external : TableKind::managed;
+  if (table.storage.serde.ends_with("OpenCSVSerde")) {
+    for (TableColumn& column : table.storage.columns) {
+      column.type = "string";
+    }
+  }
+}
+
+void add_table(const Table& table, Commit& commit) {
+  commit.check_new_table(table.name);
+  if (!table.is_view() && !commit.environment.files->status(table.storage.location)) {
+    commit.steps.folders.push_back(table.storage.location);
+  }
+  commit.change(change::PutTable{table});
+}
+
+bool same_columns(const Table& a, const Table& b) {
+  const auto alike = [](const TableColumn& x, const TableColumn& y) { return x.name == y.name && x.type == y.type; };
+  return std::ranges::equal(a.storage.columns, b.storage.columns, alike) &&
+         std::ranges::equal(a.partition_keys, b.partition_keys, alike);
+}
+
+std::vector<TableColumn> described_columns(const StorageDescriptor& storage) {
+  std::vector<TableColumn> columns = storage.columns;
+  if (std::ranges::none_of(
+          std::array{"LazySimpleSerDe", "ColumnarSerDe", "OrcSerde", "ParquetHiveSerDe", "AvroSerDe",
+                     "serde2.RegexSerDe"},
+          [&](const char* name) { return storage.serde.ends_with(name) && !storage.serde.contains("contrib"); })) {
+    for (TableColumn& column : columns) {
+      column.comment = column.comment.empty() ? "from deserializer" : column.comment;
+    }
+  }
+  return columns;
+}
+
+}  // namespace trotter::hive::ddl
