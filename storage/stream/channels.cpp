@@ -3,6 +3,7 @@
 #include "runtime/error.hpp"
 #include "storage/format/delimited/delimited_printer.hpp"
 #include "storage/format/pig_storage/pig_storage.hpp"
+#include "storage/stream/serde_channel.hpp"
 
 namespace trotter {
 namespace {
@@ -20,7 +21,7 @@ char pig_delimiter(const FormatUse& format) {
 
 }  // namespace
 
-RowEncoder channel_encoder(const FormatUse& format, bool has_schema) {
+RowEncoder channel_encoder(const FormatUse& format, bool has_schema, const Settings&) {
   return [syntax = RowSyntax{.delimiter = pig_delimiter(format)}, has_schema](const Batch& batch, ByteBuffer& out,
                                                                               Arena& scratch) {
     print_delimited(batch, has_schema, syntax, out, scratch);

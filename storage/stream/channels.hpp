@@ -12,7 +12,7 @@
 namespace trotter {
 
 /// Writes each row as a line.
-RowEncoder channel_encoder(const FormatUse& format, bool has_schema);
+RowEncoder channel_encoder(const FormatUse& format, bool has_schema, const Settings& settings);
 
 using ChannelScanner = std::function<std::unique_ptr<Source>(std::vector<InputFile>)>;
 ChannelScanner channel_scanner(const FormatUse& format, std::vector<ScanField> fields, const Environment& environment);

@@ -64,7 +64,7 @@ class SideFileSink final : public Sink {
 
 StreamEnds make_stream(const StreamCommand& command, bool has_schema, std::vector<ScanField> fields,
                        Execution& execution) {
-  RowEncoder encoder = channel_encoder(command.input.format, has_schema);
+  RowEncoder encoder = channel_encoder(command.input.format, has_schema, execution.environment.settings);
   ChannelScanner scanner = channel_scanner(command.outputs.at(0).format, std::move(fields), execution.environment);
   const std::shared_ptr<Exchange> exchange{new Exchange{.runs = {command, execution}}};
   return {std::make_shared<CommandSink>(std::move(encoder), exchange),

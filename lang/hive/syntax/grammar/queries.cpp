@@ -60,6 +60,16 @@ constexpr auto limit_after_offset = [](auto& context) {
 };
 constexpr auto default_to_string = [](auto& context) { x3::_val(context).type = Kind::string; };
 
+/// Hive decodes no escapes in a script's command.
+std::optional<Name> read_command(Iterator& at) {
+  if (at->kind != TokenKind::string) {
+    return std::nullopt;
+  }
+  const Token& token = *at++;
+  return Name{std::string{token.written.substr(1, token.written.size() - 2)}, token.span};
+}
+
+constexpr Terminal command{read_command, "a string"};
 constexpr Ahead type_ahead{is_bare_alias};
 constexpr Ahead ordering_ahead{starts_ordering};
 constexpr Ahead transform_ahead{[](Iterator at) { return at->key == "TRANSFORM" && at[1].key == "("; }};
@@ -93,7 +103,7 @@ constexpr auto script_columns = script_column[add_to(&Transform::columns)] % ","
 
 constexpr auto transform_def = spanned(
     -row_format[to(&Transform::input_format)] >> -("RECORDWRITER"_quiet > string_literal[to(&Transform::record_writer)])
-    > "USING"_t > string_literal[to(&Transform::command)]
+    > "USING"_t > command[to(&Transform::command)]
     > -("AS"_t > (("("_t > script_columns > ")"_t) | script_columns))
     > -row_format[to(&Transform::output_format)] > -("RECORDREADER"_quiet > string_literal[to(&Transform::record_reader)]));
 
