@@ -2,8 +2,25 @@
 
 #include "lang/optimiser/rules.hpp"
 #include "udf/core/operations.hpp"
+#include "udf/registry.hpp"
 
 namespace trotter::plan {
+namespace {
+
+bool may_run_early(const Expr& call) {
+  if (call.function->bound.cheap || call.calls(op::equal) || call.calls(op::not_equal)) {
+    return true;
+  }
+  if (call.calls(op::cast)) {
+    // Text that does not parse casts to null, but NaN cannot be made a decimal.
+    return call.type != Kind::big_decimal && call.type != Kind::big_integer;
+  }
+  // SQL promises no order among conditions, so Hive's functions must expect any row.
+  const std::string& name = call.function->name;
+  return !FunctionRegistry::builtin().find(name) && FunctionRegistry::hive().find(name);
+}
+
+}  // namespace
 
 void optimise(Plan& plan, const std::vector<NodeId>& roots, const std::function<void()>& size_scans) {
   const auto apply = [&](std::initializer_list<void (*)(Plan&, const Graph&)> rules) {
@@ -45,9 +62,7 @@ void optimise(Plan& plan, const std::vector<NodeId>& roots, const std::function<
 bool is_harmless(const ExprPtr& expr) {
   bool harmless = expr->deterministic;
   rewrite(expr, [&](const ExprPtr& part) {
-    // Text that does not parse casts to null, but NaN cannot be made a decimal.
-    const bool safe_cast = part->calls(op::cast) && part->type != Kind::big_decimal && part->type != Kind::big_integer;
-    harmless &= part->kind != ExprKind::scalar && (!part->function || part->function->bound.cheap || safe_cast);
+    harmless &= part->kind != ExprKind::scalar && (!part->function || may_run_early(*part));
     return part->cheap || !harmless ? part : nullptr;
   });
   return harmless;

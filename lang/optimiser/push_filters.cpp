@@ -65,7 +65,7 @@ class FilterPusher {
 
   /// An equality between the sides of an inner join, as after a CROSS, is one more key.
   bool add_as_key(Join& join, const ExprPtr& condition) const {
-    if (join.kind != JoinKind::inner || !condition->calls(op::equal) || condition->args[0]->type.is_nested()) {
+    if (join.kind != JoinKind::inner || !condition->calls(op::equal)) {
       return false;
     }
     for (const size_t first : {0, 1}) {

@@ -4,6 +4,7 @@
 #include "udf/expr/shorthand.hpp"
 #include "udf/hive/in_list.hpp"
 #include "udf/hive/operations.hpp"
+#include "udf/hive/types.hpp"
 
 namespace trotter::hive::binding {
 namespace {
@@ -13,6 +14,18 @@ constexpr size_t longest_plain_list = 6;
 
 bool is_known_value(const ExprPtr& expr) {
   return expr->kind == ExprKind::constant && !expr->value.is_null();
+}
+
+/// Unlike `=`, IN and CASE compare a number with a string as two strings.
+void cast_for_matching(std::vector<ExprPtr>& operands, const Environment* environment, const Span& span) {
+  std::optional<Type> type = operands[0]->type;
+  for (const ExprPtr& operand : operands) {
+    type = type ? common_type(*type, operand->type) : std::nullopt;
+  }
+  if (type) {
+    cast_to_common_type(operands, "IN", environment, span);
+  }
+  cast_for_comparison(operands, environment, span);
 }
 
 }  // namespace
@@ -58,8 +71,17 @@ ExprPtr make_between(const ExprPtr& value, const ExprPtr& low, ExprPtr high, con
   return is_known_value(low) ? make_and(above, below) : make_choose(above, below, boolean_constant(false));
 }
 
+std::vector<ExprPtr> match_each(std::vector<ExprPtr> operands, const Environment* environment, const Span& span) {
+  cast_for_matching(operands, environment, span);
+  std::vector<ExprPtr> tests;
+  for (const ExprPtr& item : std::span{operands}.subspan(1)) {
+    tests.push_back(make_op(op::equal, {operands[0], item}));
+  }
+  return tests;
+}
+
 ExprPtr make_in(std::vector<ExprPtr> operands, const Environment* environment, const Span& span) {
-  cast_for_comparison(operands, environment, span);
+  cast_for_matching(operands, environment, span);
   std::vector<ExprPtr> listed;
   std::vector<ExprPtr> compared;
   for (const ExprPtr& item : std::span{operands}.subspan(1)) {

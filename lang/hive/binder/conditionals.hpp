@@ -21,6 +21,8 @@ ExprPtr make_coalesce(std::vector<ExprPtr> values, const Environment* environmen
 ExprPtr make_null_safe_equal(ExprPtr left, ExprPtr right, const Environment* environment, const Span& span);
 ExprPtr make_between(const ExprPtr& value, const ExprPtr& low, ExprPtr high, const Environment* environment,
                      const Span& span);
+/// The conditions of `CASE operands[0] WHEN operands[1] ... WHEN operands[2] ...`.
+std::vector<ExprPtr> match_each(std::vector<ExprPtr> operands, const Environment* environment, const Span& span);
 /// `operands[0] IN (operands[1], ...)`.
 ExprPtr make_in(std::vector<ExprPtr> operands, const Environment* environment, const Span& span);
 

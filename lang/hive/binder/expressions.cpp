@@ -102,14 +102,19 @@ ExprPtr bind_logic(Scope& scope, const ast::Expr& expr) {
 
 ExprPtr bind_case(Scope& scope, const ast::Expr& expr) {
   const Environment* environment = &scope.environment();
-  const ExprPtr subject = expr.kind == Syntax::case_value ? scope.bind(expr.operands[0]) : nullptr;
+  const bool has_subject = expr.kind == Syntax::case_value;
   std::vector<ExprPtr> conditions;
   std::vector<ExprPtr> results;
-  auto rest = std::span{expr.operands}.subspan(subject ? 1 : 0);
+  if (has_subject) {
+    conditions.push_back(scope.bind(expr.operands[0]));
+  }
+  auto rest = std::span{expr.operands}.subspan(conditions.size());
   for (; rest.size() >= 2; rest = rest.subspan(2)) {
-    conditions.push_back(subject ? make_comparison(op::equal, subject, scope.bind(rest[0]), environment, rest[0].span)
-                                 : scope.bind_condition(rest[0], "WHEN"));
+    conditions.push_back(has_subject ? scope.bind(rest[0]) : scope.bind_condition(rest[0], "WHEN"));
     results.push_back(scope.bind(rest[1]));
+  }
+  if (has_subject) {
+    conditions = match_each(std::move(conditions), environment, expr.span);
   }
   results.push_back(rest.empty() ? null_of(Type::of(Meaning::null)) : scope.bind(rest[0]));
   return make_case(conditions, std::move(results), "CASE", environment, expr.span);

@@ -14,8 +14,9 @@ struct Item {
   /// One of the scope's own terms.
   const Term* term = nullptr;
   Span span;
-  /// What it is called in the result.
+  /// What it is called in the result, and the table that its heading shows.
   std::string name;
+  std::string table;
 
   static Item of(const Scope& scope, const ast::Expr& expr) { return {&expr, scope.find(expr), expr.span}; }
   ExprPtr bind(Scope& scope) const { return syntax ? scope.bind(*syntax) : scope.value_of(*term, span); }

@@ -136,7 +136,7 @@ class SelectBinder {
     }
     std::vector<Term> result;
     for (const Item& item : items_) {
-      result.push_back({item.name, values[result.size()], item.syntax ? "" : item.term->table});
+      result.push_back({item.name, values[result.size()], item.table});
     }
     show_result(scope_, result);
     return arrange(scope_, query_, std::move(result));
@@ -167,7 +167,7 @@ class SelectBinder {
           fail_at(item.aliases[0].span, "several columns cannot have one alias");
         }
         for (const Term* term : *terms) {
-          items_.push_back({nullptr, term, expr.span, term->name});
+          items_.push_back({nullptr, term, expr.span, term->name, term->table});
         }
         continue;
       }
@@ -176,8 +176,9 @@ class SelectBinder {
       }
       const bool is_name = expr.kind == Syntax::column || expr.kind == Syntax::member;
       const std::string own_name = is_name ? expr.text : fmt::format("_c{}", items_.size());
-      items_.push_back(Item::of(scope_, expr));
-      items_.back().name = item.aliases.empty() ? own_name : item.aliases[0].text;
+      Item& added = items_.emplace_back(Item::of(scope_, expr));
+      added.name = item.aliases.empty() ? own_name : item.aliases[0].text;
+      added.table = item.aliases.empty() && added.term && expr.kind == Syntax::member ? added.term->table : "";
     }
   }
 

@@ -25,7 +25,7 @@ struct CommonTables {
   std::vector<Entry> entries;
 };
 
-/// The terms are the query's columns. Those that came from a `*` keep their table's name.
+/// The terms are the query's columns. Those written as `*` or `t.a` keep their table's name.
 Relation bind_query(Context context, const ast::Query& query);
 
 Relation bind_source(const Context& context, const ast::Source& source);

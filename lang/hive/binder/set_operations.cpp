@@ -79,8 +79,7 @@ plan::NodeId compare_copies(plan::Plan& plan, const ast::SetOperation& operation
 ExprPtr bind_inserted(Scope& scope, const ast::Expr& cell, Type target) {
   const bool is_negative = cell.kind == ast::ExprKind::unary && cell.text == "-";
   const ast::Expr& number = is_negative ? cell.operands[0] : cell;
-  const bool as_written =
-      number.kind == ast::ExprKind::number && number.text.back() <= '9' && (is_numeric(target) || is_text(target));
+  const bool as_written = number.kind == ast::ExprKind::number && number.text.back() <= '9' && target != Kind::boolean;
   const ExprPtr value = as_written ? text_constant((is_negative ? "-" : "") + number.text) : scope.bind(cell);
   return hive::make_cast(value, target, &scope.environment(), cell.span);
 }

@@ -130,8 +130,7 @@ std::string Binder::describe(const ast::Describe& statement) {
     fail_at(nested.span, "'{}' was not made by a FOREACH block with an alias '{}'", name, nested.text);
   }
   const Type type = found->second;
-  const Row row =
-      type == Kind::list ? Row::of_tuple(binding::null_of(type.element())) : Row::of_value(binding::null_of(type));
+  const Row row = type == Kind::list ? Row::of_tuple(null_of(type.element())) : Row::of_value(null_of(type));
   return describe_row(name + "::" + nested.text, row);
 }
 
