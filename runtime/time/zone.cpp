@@ -95,8 +95,31 @@ Zone require_zone(std::string_view id) {
 
 Zone require_java_zone(std::string_view id) {
   static constexpr std::pair<std::string_view, std::string_view> short_ids[] = {
-      {"AET", "Australia/Sydney"}, {"CST", "America/Chicago"}, {"CTT", "Asia/Shanghai"},      {"ECT", "Europe/Paris"},
-      {"IST", "Asia/Kolkata"},     {"JST", "Asia/Tokyo"},      {"PST", "America/Los_Angeles"}};
+      {"ACT", "Australia/Darwin"},
+      {"AET", "Australia/Sydney"},
+      {"AGT", "America/Argentina/Buenos_Aires"},
+      {"ART", "Africa/Cairo"},
+      {"AST", "America/Anchorage"},
+      {"BET", "America/Sao_Paulo"},
+      {"BST", "Asia/Dhaka"},
+      {"CAT", "Africa/Harare"},
+      {"CNT", "America/St_Johns"},
+      {"CST", "America/Chicago"},
+      {"CTT", "Asia/Shanghai"},
+      {"EAT", "Africa/Addis_Ababa"},
+      {"ECT", "Europe/Paris"},
+      {"IET", "America/Indiana/Indianapolis"},
+      {"IST", "Asia/Kolkata"},
+      {"JST", "Asia/Tokyo"},
+      {"MIT", "Pacific/Apia"},
+      {"NET", "Asia/Yerevan"},
+      {"NST", "Pacific/Auckland"},
+      {"PLT", "Asia/Karachi"},
+      {"PNT", "America/Phoenix"},
+      {"PRT", "America/Puerto_Rico"},
+      {"PST", "America/Los_Angeles"},
+      {"SST", "Pacific/Guadalcanal"},
+      {"VST", "Asia/Ho_Chi_Minh"}};
   for (const auto& [short_id, name] : short_ids) {
     if (id == short_id) {
       return require_zone(name);

@@ -22,6 +22,22 @@ void register_constructors(FunctionRegistry& registry);
 void register_collections(FunctionRegistry& registry);
 
 // Strings, dates and other scalars
+void register_joining(FunctionRegistry& registry);
+void register_cutting(FunctionRegistry& registry);
+void register_letters(FunctionRegistry& registry);
+void register_like(FunctionRegistry& registry);
+void register_patterns(FunctionRegistry& registry);
+void register_formatting(FunctionRegistry& registry);
+void register_masks(FunctionRegistry& registry);
+void register_encodings(FunctionRegistry& registry);
+void register_cryptography(FunctionRegistry& registry);
+void register_time_parts(FunctionRegistry& registry);
+void register_calendar(FunctionRegistry& registry);
+void register_instants(FunctionRegistry& registry);
+void register_documents(FunctionRegistry& registry);
+void register_xpath(FunctionRegistry& registry);
+void register_reflection(FunctionRegistry& registry);
+void register_surroundings(FunctionRegistry& registry);
 
 // Aggregates, table functions and windows
 void register_basic_aggregates(FunctionRegistry& registry);
@@ -53,6 +69,22 @@ FunctionRegistry all_functions() {
   register_collections(registry);
 
   // Strings, dates and other scalars
+  register_joining(registry);
+  register_cutting(registry);
+  register_letters(registry);
+  register_like(registry);
+  register_patterns(registry);
+  register_formatting(registry);
+  register_masks(registry);
+  register_encodings(registry);
+  register_cryptography(registry);
+  register_time_parts(registry);
+  register_calendar(registry);
+  register_instants(registry);
+  register_documents(registry);
+  register_xpath(registry);
+  register_reflection(registry);
+  register_surroundings(registry);
 
   // Aggregates, table functions and windows
   register_basic_aggregates(registry);

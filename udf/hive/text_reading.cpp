@@ -82,13 +82,7 @@ std::string_view read_binary(std::string_view text, Arena& arena) {
   if (!std::ranges::all_of(text, is_base64)) {
     return text;
   }
-  char* const digits = arena.allocate(text.size() + 1);
-  char* end = digits;
-  for (const char digit : text.substr(0, text.find('='))) {
-    *end++ = digit == '-' ? '+' : digit == '_' ? '/' : digit;
-  }
-  *end++ = '=';
-  const std::string_view bytes = from_base64({digits, end}, arena);
+  const std::string_view bytes = from_any_base64(text, arena);
   return bytes.empty() ? text : bytes;
 }
 

@@ -47,23 +47,6 @@ Vector pad_chars(const Vector& values, Arena& arena) {
   return padded;
 }
 
-void append_quoted(std::string_view text, ByteBuffer& out) {
-  constexpr std::string_view specials = "\"\\\b\f\n\r\t";
-  constexpr std::string_view letters = "\"\\bfnrt";
-  char* to = store(out.reserve(text.size() * 6 + 2), '"');
-  for (const char character : text) {
-    if (static_cast<uint8_t>(character) >= ' ' && character != '"' && character != '\\') {
-      *to++ = character;
-    } else if (const size_t special = specials.find(character); special != std::string_view::npos) {
-      to = store(store(to, '\\'), letters[special]);
-    } else {
-      to = std::copy_n("\\u00", 4, to);
-      to = store(store(to, static_cast<char>('0' + character / 16)), "0123456789abcdef"[character % 16]);
-    }
-  }
-  out.commit(store(to, '"'));
-}
-
 /// Makes each row's JSON with `append(row, out)`, but for null rows.
 template <class Append>
 Vector build_json(const Vector& values, Arena& arena, Append append) {
@@ -89,7 +72,7 @@ Vector primitives_json(const Vector& values, Arena& arena) {
                                                 : to_file_text(values, arena);
   const bool quoted = is_text(type) || is_time(type);
   return build_json(values, arena, [&](size_t row, ByteBuffer& out) {
-    quoted ? append_quoted(text.text(row), out) : out.append(text.text(row));
+    quoted ? append_json_string(text.text(row), out) : out.append(text.text(row));
   });
 }
 
@@ -140,6 +123,23 @@ Vector tuples_json(const Vector& values, Arena& arena) {
 }
 
 }  // namespace
+
+void append_json_string(std::string_view text, ByteBuffer& out) {
+  constexpr std::string_view specials = "\"\\\b\f\n\r\t";
+  constexpr std::string_view letters = "\"\\bfnrt";
+  char* to = store(out.reserve(text.size() * 6 + 2), '"');
+  for (const char character : text) {
+    if (static_cast<uint8_t>(character) >= ' ' && character != '"' && character != '\\') {
+      *to++ = character;
+    } else if (const size_t special = specials.find(character); special != std::string_view::npos) {
+      to = store(store(to, '\\'), letters[special]);
+    } else {
+      to = std::copy_n("\\u00", 4, to);
+      to = store(store(to, static_cast<char>('0' + character / 16)), "0123456789abcdef"[character % 16]);
+    }
+  }
+  out.commit(store(to, '"'));
+}
 
 Vector to_file_text(const Vector& values, Arena& arena) {
   switch (values.type.meaning()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/memory/byte_buffer.hpp"
 #include "runtime/vector/vector.hpp"
 
 // Hive's values as text, and back, on whole vectors. Results may point into the argument's text.
@@ -25,5 +26,8 @@ Vector to_console_text(const Vector& values, Arena& arena);
 
 /// Hive's JSON for values of any type: a vector of strings with no nulls, as a null is `null`.
 Vector to_json_text(const Vector& values, Arena& arena);
+
+/// Appends `text` in quotes, escaping only what JSON requires.
+void append_json_string(std::string_view text, ByteBuffer& out);
 
 }  // namespace trotter::hive

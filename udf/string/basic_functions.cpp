@@ -6,6 +6,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
+#include "udf/string/search.hpp"
 #include "udf/string/text_kernel.hpp"
 
 namespace trotter {
@@ -94,14 +95,6 @@ int32_t last_index_of(Text text, Text wanted) {
   return unit_index(text, text.rfind(wanted));
 }
 
-bool starts_with(Text text, Text prefix) {
-  return text.size() >= prefix.size() && equal_padded({text.data(), prefix.size()}, prefix);
-}
-
-bool ends_with(Text text, Text suffix) {
-  return text.size() >= suffix.size() && equal_padded({text.end() - suffix.size(), suffix.size()}, suffix);
-}
-
 Text trim_left(Text text) {
   return text.substr(std::min(text.find_first_not_of(' '), text.size()));
 }
@@ -174,13 +167,13 @@ void register_basic_string_functions(FunctionRegistry& registry) {
                 .summary = "Whether the text starts with the prefix.",
                 .example = "'heron', 'her'",
                 .gives = "true"},
-               {scalar<starts_with>()});
+               {scalar<starts_with_padded>()});
   registry.add({.pig = "ENDSWITH",
                 .usage = "text, suffix",
                 .summary = "Whether the text ends with the suffix.",
                 .example = "'heron', 'her'",
                 .gives = "false"},
-               {scalar<ends_with>()});
+               {scalar<ends_with_padded>()});
   registry.add({.pig = "TRIM",
                 .aliases = {"org.apache.pig.piggybank.evaluation.string.Trim"},
                 .usage = "text",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "udf/string/text_kernel.hpp"
 
 namespace trotter {
 namespace {
@@ -44,6 +45,12 @@ std::string_view Digest::of(std::string_view bytes) {
   return {result_.data(), size};
 }
 
+BoundFunction bind_hex_digest(const std::string& algorithm) {
+  return keeping_ascii(bind_rows([digest = Digest{algorithm}](std::string_view bytes, Arena& arena) mutable {
+    return to_hex(digest.of(bytes), arena);
+  }));
+}
+
 std::string_view to_hex(std::string_view bytes, Arena& arena) {
   constexpr std::string_view digits = "0123456789abcdef";
   char* const start = arena.allocate(bytes.size() * 2);
@@ -70,6 +77,16 @@ std::string_view from_base64(std::string_view text, Arena& arena) {
   char* const start = arena.allocate(size + 3);
   EVP_DecodeBlock(as_unsigned(start), as_unsigned(digits), static_cast<int>((size + 2) / 3 * 4));
   return {start, size};
+}
+
+std::string_view from_any_base64(std::string_view text, Arena& arena) {
+  char* const digits = arena.allocate(text.size() + 1);
+  char* end = digits;
+  for (const char digit : text.substr(0, text.find('='))) {
+    *end++ = digit == '-' ? '+' : digit == '_' ? '/' : digit;
+  }
+  *end++ = '=';
+  return from_base64({digits, end}, arena);
 }
 
 }  // namespace trotter

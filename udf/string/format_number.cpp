@@ -1,59 +1,12 @@
 #include "udf/string/format_number.hpp"
 
-#include <boost/container/small_vector.hpp>
-
 #include <algorithm>
 #include <charconv>
 
+#include "udf/string/digits.hpp"
+
 namespace trotter {
 namespace {
-
-/// The magnitude 0.DIGITS times ten to the power `point`. The first digit is not 0, and zero has no digits.
-class Digits {
- public:
-  explicit Digits(std::string_view magnitude) {
-    const std::string_view mantissa = magnitude.substr(0, magnitude.find('E'));
-    if (mantissa.size() < magnitude.size()) {
-      const char* exponent = mantissa.end() + 1;
-      std::from_chars(exponent + (*exponent == '+'), magnitude.end(), point_);
-    }
-    point_ += static_cast<int64_t>(std::min(mantissa.find('.'), mantissa.size()));
-    for (const char digit : mantissa) {
-      if (digit == '0' && digits_.empty()) {
-        --point_;
-      } else if (digit != '.') {
-        digits_.push_back(digit);
-      }
-    }
-    point_ = digits_.empty() ? 1 : point_;
-  }
-
-  [[nodiscard]] int64_t point() const { return point_; }
-  [[nodiscard]] char at(int64_t place) const {
-    return place >= 0 && place < std::ssize(digits_) ? digits_[place] : '0';
-  }
-
-  /// Rounds half up to this many digits.
-  void keep(int64_t count) {
-    const bool up = at(count) >= '5';
-    digits_.resize(std::clamp<int64_t>(count, 0, std::ssize(digits_)));
-    if (!up) {
-      return;
-    }
-    while (!digits_.empty() && digits_.back() == '9') {
-      digits_.pop_back();
-    }
-    if (digits_.empty()) {
-      digits_.push_back('0');
-      ++point_;
-    }
-    ++digits_.back();
-  }
-
- private:
-  boost::container::small_vector<char, 32> digits_;
-  int64_t point_ = 0;
-};
 
 /// Writes `whole` digits, then the point, then `decimals` more.
 void append_places(const Digits& digits, int64_t whole, int64_t decimals, const FormatSpecifier& specifier,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <climits>
 
 #include "runtime/dynamic.hpp"
 #include "runtime/error.hpp"
@@ -274,8 +275,10 @@ void JavaFormat::append(std::span<const Vector> arguments, size_t row, Zone zone
       out.append(specifier.conversion == 'n' ? '\n' : '%');
     } else if (specifier.argument >= arguments.size()) {
       fail("the format {} has no argument", quote(specifier.source));
-    } else if (const Vector& argument = arguments[specifier.argument];
-               !append_value(specifier, {argument, row}, zone, out)) {
+    } else if (const Vector& argument = arguments[specifier.argument]; argument.is_null(row)) {
+      out.append(
+          (specifier.conversion == 'b' ? Text{"false"} : "null").substr(0, specifier.precision.value_or(INT_MAX)));
+    } else if (!append_value(specifier, {argument, row}, zone, out)) {
       fail("the format {} cannot show a value of type {}", quote(specifier.source), spell(argument.type));
     }
     fit(specifier, start, out, scratch);

@@ -37,7 +37,7 @@ class JavaFormat {
 
   [[nodiscard]] bool shows_times() const;
 
-  /// Appends the text for one row, in which no argument is null. `%t` shows times in `zone`.
+  /// Appends the text for one row, in which a null shows as `null`. `%t` shows times in `zone`.
   /// Throws Error if an argument is missing, or does not fit its conversion.
   void append(std::span<const Vector> arguments, size_t row, Zone zone, ByteBuffer& out, Arena& scratch) const;
 

@@ -125,6 +125,13 @@ void add_number_methods(std::vector<Method>& table, Text class_name, Text parser
   }
 }
 
+Text substring(Text text, int32_t begin, int32_t end, Arena& arena) {
+  if (begin < 0 || end < begin || std::cmp_greater(end, utf8::utf16_length(text))) {
+    fail("{} has no substring from {} to {}", quote(text), begin, end);
+  }
+  return utf8::utf16_slice(text, begin, end, arena);
+}
+
 void add_string_methods(const ClassMethods& methods) {
   constexpr Receiver text = Receiver::first_argument;
   methods.add("toUpperCase", upper_case, text);
@@ -132,6 +139,28 @@ void add_string_methods(const ClassMethods& methods) {
   methods.add("trim", java_trim, text);
   methods.add("hashCode", hash_code, text);
   methods.add("length", +[](Text string) { return static_cast<int32_t>(utf8::utf16_length(string)); }, text);
+  methods.add("toString", +[](Text string) { return string; }, text);
+  methods.add("isEmpty", +[](Text string) { return string.empty(); }, text);
+  methods.add("equals", +[](Text a, Text b) { return a == b; }, text);
+  methods.add("contains", +[](Text string, Text part) { return string.contains(part); }, text);
+  methods.add("equalsIgnoreCase", equals_ignoring_case, text);
+  methods.add("substring", substring, text);
+  methods.add(
+      "substring",
+      +[](Text string, int32_t begin, Arena& arena) {
+        return substring(string, begin, static_cast<int32_t>(utf8::utf16_length(string)), arena);
+      },
+      text);
+  constexpr std::tuple<Text, Text, size_t> builtins[] = {
+      {"startsWith", "STARTSWITH", 2},     {"endsWith", "ENDSWITH", 2}, {"indexOf", "INDEXOF", 2},
+      {"lastIndexOf", "LAST_INDEX_OF", 2}, {"concat", "CONCAT", 2},     {"replaceAll", "REPLACE", 3}};
+  for (const auto& [method, builtin, count] : builtins) {
+    const Call call{.name = std::string{builtin}, .arguments = std::vector<Argument>(count, {.type = Kind::string})};
+    methods.add(method,
+                {.parameters = std::vector<Type>(count, Kind::string),
+                 .bind = [call](const Call&) { return FunctionRegistry::builtin().bind(call); }},
+                text);
+  }
 }
 
 template <Text (*code)(Text, Charset, Arena&)>
@@ -145,11 +174,8 @@ void add_digests(const ClassMethods& methods) {
                                                       {"sha1Hex", "SHA-1"},     {"sha256Hex", "SHA-256"},
                                                       {"sha384Hex", "SHA-384"}, {"sha512Hex", "SHA-512"}};
   for (const auto& [name, algorithm] : digests) {
-    methods.add(name, {.parameters = std::vector<Type>{Kind::string}, .bind = [algorithm](const Call&) {
-                         return bind_rows([digest = Digest{algorithm}](Text text, Arena& arena) mutable {
-                           return to_hex(digest.of(text), arena);
-                         });
-                       }});
+    methods.add(name, {.parameters = std::vector<Type>{Kind::string},
+                       .bind = [algorithm](const Call&) { return bind_hex_digest(algorithm); }});
   }
 }
 

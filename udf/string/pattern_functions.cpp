@@ -1,5 +1,7 @@
 // The functions that take a regular expression.
 
+#include "udf/string/pattern_functions.hpp"
+
 #include <algorithm>
 
 #include "runtime/text/number_text.hpp"
@@ -17,15 +19,6 @@ RegexCache patterns_of(const Call& call, Regex::Mode mode = Regex::Mode::search)
   RegexCache patterns{mode};
   if (const auto pattern = call.arguments.size() > 1 ? constant_text(call.arguments[1]) : std::nullopt) {
     patterns.find(*pattern);
-  }
-  return patterns;
-}
-
-/// As `patterns_of`, for the functions that a malformed pattern fails: a constant one fails them before they start.
-RegexCache checked_patterns_of(const Call& call, Regex::Mode mode) {
-  RegexCache patterns{mode};
-  if (const auto pattern = constant_text(call.arguments[1])) {
-    patterns.get(*pattern);
   }
   return patterns;
 }
@@ -198,6 +191,14 @@ std::vector<Overload> splitters(Type type) {
 }
 
 }  // namespace
+
+RegexCache checked_patterns_of(const Call& call, Regex::Mode mode) {
+  RegexCache patterns{mode};
+  if (const auto pattern = constant_text(call.arguments[1])) {
+    patterns.get(*pattern);
+  }
+  return patterns;
+}
 
 void register_pattern_functions(FunctionRegistry& registry) {
   const std::vector<Type> text_and_pattern{Kind::string, Kind::string};

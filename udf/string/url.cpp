@@ -18,8 +18,11 @@ constexpr Text protocols[] = {"http", "https", "ftp", "file", "jar", "mailto"};
 
 /// False if the host or port is malformed.
 bool read_authority(Text authority, Url& url) {
+  url.authority = authority;
   if (const size_t at = authority.find('@'); at != Text::npos) {
-    authority = at == authority.rfind('@') ? authority.substr(at + 1) : authority.substr(0, 0);
+    const bool only = at == authority.rfind('@');
+    url.user = only ? std::optional{authority.substr(0, at)} : std::nullopt;
+    authority = only ? authority.substr(at + 1) : authority.substr(0, 0);
   }
   const bool bracketed = authority.starts_with('[');
   url.host = authority.substr(0, bracketed ? authority.find(']') + 1 : authority.find(':'));
@@ -29,10 +32,6 @@ bool read_authority(Text authority, Url& url) {
   }
   url.port = parse_java<int32_t>(port.substr(1));
   return port[0] == ':' && url.port >= 0;
-}
-
-char32_t highest_character(Charset charset) {
-  return charset == Charset::utf8 ? 0x10FFFF : charset == Charset::latin1 ? 0xFF : 0x7F;
 }
 
 }  // namespace
@@ -46,8 +45,11 @@ std::optional<Url> parse_url(Text text) {
   if (colon == Text::npos || protocol == std::end(protocols)) {
     return std::nullopt;
   }
-  text = text.substr(0, text.find('#')).substr(colon + 1);
-  Url url{.protocol = *protocol, .host = text.substr(0, 0), .path = text.substr(0, text.find('?'))};
+  const size_t hash = text.find('#');
+  const auto fragment = hash == Text::npos ? std::nullopt : std::optional{text.substr(hash + 1)};
+  text = text.substr(0, hash).substr(colon + 1);
+  Url url{
+      .protocol = *protocol, .host = text.substr(0, 0), .path = text.substr(0, text.find('?')), .fragment = fragment};
   if (url.path.size() < text.size()) {
     url.query = text.substr(url.path.size() + 1);
   }

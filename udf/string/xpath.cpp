@@ -6,6 +6,7 @@
 
 #include "runtime/memory/byte_buffer.hpp"
 #include "udf/string/text_kernel.hpp"
+#include "udf/string/xml.hpp"
 
 namespace trotter {
 namespace {
@@ -19,15 +20,6 @@ enum class Prefixes : uint8_t {
   drop,
   /// As `drop`, and a path is element names, each of which may be at any depth below the one before.
   drop_and_descend,
-};
-
-struct PrefixDropper : pugi::xml_tree_walker {
-  bool for_each(pugi::xml_node& node) override {
-    if (const Text name = node.name(); name.contains(':')) {
-      node.set_name(std::string{name.substr(name.find(':') + 1)}.c_str());
-    }
-    return true;
-  }
 };
 
 std::string descending_path(Text names) {
@@ -57,14 +49,7 @@ class Selector {
         query_ = {};
       }
     }
-    if (!query_ || !document_.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata,
-                                          pugi::encoding_utf8)) {
-      return false;
-    }
-    if (PrefixDropper dropper; prefixes != Prefixes::keep && xml.contains(':')) {
-      document_.traverse(dropper);
-    }
-    return true;
+    return query_ && load_xml(xml, prefixes != Prefixes::keep, document_);
   }
 
   Text text(Arena& arena) const { return utf8::repair(arena.copy(query_.evaluate_string(document_)), arena); }
@@ -147,7 +132,25 @@ std::vector<Overload> with_optional_flags(BoundFunction (*bind)(const Call&)) {
   return overloads;
 }
 
+struct PrefixDropper : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    if (const Text name = node.name(); name.contains(':')) {
+      node.set_name(std::string{name.substr(name.find(':') + 1)}.c_str());
+    }
+    return true;
+  }
+};
+
 }  // namespace
+
+pugi::xml_parse_result load_xml(Text xml, bool drop_prefixes, pugi::xml_document& document) {
+  const pugi::xml_parse_result result =
+      document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata, pugi::encoding_utf8);
+  if (PrefixDropper dropper; result && drop_prefixes && xml.contains(':')) {
+    document.traverse(dropper);
+  }
+  return result;
+}
 
 void register_xpath_functions(FunctionRegistry& registry) {
   registry.add({.pig = "org.apache.pig.piggybank.evaluation.xml.XPath",
