@@ -4,6 +4,7 @@
 #include <array>
 
 #include "app/exit_code.hpp"
+#include "app/flags.hpp"
 #include "runtime/text/script_text.hpp"
 
 namespace trotter {
@@ -33,17 +34,7 @@ void turn_off_rule(CommandLine& line, Value rule) {
 
 void ignore(CommandLine&, Value) {}
 
-struct Flag {
-  std::string_view letter;
-  std::string_view name;
-  /// Empty if it takes none.
-  std::string_view value;
-  /// Empty for the flags that are accepted only so that old command lines work.
-  std::string_view help;
-  void (*apply)(CommandLine&, Value);
-};
-
-constexpr auto flags = std::to_array<Flag>({
+constexpr auto flags = std::to_array<Flag<CommandLine>>({
     {"f", "file", "FILE", "run this script", [](CommandLine& line, Value path) { line.script_path = path; }},
     {"e", "execute", "", "run the statements that follow", [](CommandLine& line, Value) { line.script_text = ""; }},
     {"p", "param", "NAME=VALUE", "set a parameter",
@@ -75,18 +66,6 @@ constexpr auto flags = std::to_array<Flag>({
     {"useHCatalog", "useHCatalog", "", "", ignore},
 });
 
-const Flag& flag_named(std::string_view word) {
-  const std::string_view name = word.substr(word.starts_with("--") ? 2 : 1);
-  std::vector<std::string> names;
-  for (const Flag& flag : flags) {
-    if (name == flag.letter || name == flag.name) {
-      return flag;
-    }
-    names.push_back(fmt::format("-{}", flag.name));
-  }
-  refuse(ExitCode::usage_error, fmt::format("there is no flag {}", quote(word)), suggest_spelling(word, names));
-}
-
 }  // namespace
 
 std::span<const std::string> take_settings(std::span<const std::string> words, Settings& settings) {
@@ -112,12 +91,8 @@ CommandLine parse_command_line(std::span<const std::string> words) {
     words = words.subspan(1);
     const bool has_blanks = word.find_first_of(script_text::blanks) != std::string::npos;
     if (word.starts_with('-') && !has_blanks && !rest_is_script) {
-      const Flag& flag = flag_named(word);
-      if (!flag.value.empty() && words.empty()) {
-        refuse(ExitCode::usage_error, fmt::format("{} needs a value: {} {}", word, word, flag.value));
-      }
-      flag.apply(line, flag.value.empty() ? word : words[0]);
-      words = words.subspan(!flag.value.empty());
+      const auto& flag = flag_named(flags, word, "trotter -help");
+      words = flag.read(word, words, line);
     } else if (line.script_text) {
       rest_is_script |= line.script_text->empty() && !has_blanks;
       *line.script_text += line.script_text->empty() ? word : ' ' + word;
@@ -134,9 +109,11 @@ CommandLine parse_command_line(std::span<const std::string> words) {
 }
 
 std::string usage() {
-  std::string text = R"(Usage: trotter [FLAGS] FILE         run a Pig Latin script
+  const std::string_view text = R"(Usage: trotter [FLAGS] FILE         run a Pig Latin script
        trotter [FLAGS] -e TEXT      run the statements in TEXT
        trotter [FLAGS] < FILE       run a script from standard input
+       trotter hive [FLAGS]         run HiveQL; trotter FILE.hql does too
+       trotter hcat -e TEXT         run HiveQL, as HCatalog's command does
        trotter fs -COMMAND ...      work with files, as hadoop fs does
        trotter trash COMMAND ...    list, restore or empty what scripts have deleted
        trotter functions [hive]     print the function reference
@@ -144,15 +121,7 @@ std::string usage() {
 Flags:
   -DKEY=VALUE                 set a setting
 )";
-  std::string ignored;
-  for (const Flag& flag : flags) {
-    if (flag.help.empty()) {
-      ignored += fmt::format(" -{}", flag.letter);
-    } else {
-      text += fmt::format("  {:<28}{}\n", fmt::format("-{}, -{} {}", flag.letter, flag.name, flag.value), flag.help);
-    }
-  }
-  return fmt::format("{}\nThese flags of Pig's are accepted and have no effect:{}\n", text, ignored);
+  return fmt::format("{}{}", text, describe_flags(flags, "-"));
 }
 
 }  // namespace trotter

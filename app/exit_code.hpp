@@ -21,6 +21,17 @@ enum class ExitCode : int {
   internal_error = 8,
 };
 
+/// Hive's. A shell or file command that fails ends the script with its own.
+namespace hive_exit_code {
+/// A statement that changes the catalog failed, or one of the command line's own commands.
+inline constexpr ExitCode command_failed{1};
+inline constexpr ExitCode usage_error{2};
+inline constexpr ExitCode job_failed{2};
+inline constexpr ExitCode unreadable_script{3};
+/// A mistake in a statement's syntax or meaning.
+inline constexpr ExitCode script_error{64};
+}  // namespace hive_exit_code
+
 /// An Error that ends the program with its own code. Any other is a script_error.
 class Failure : public Error {
  public:

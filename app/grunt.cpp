@@ -4,6 +4,9 @@
 #include <array>
 
 #include "app/exit_code.hpp"
+#include "app/properties.hpp"
+#include "lang/hive/syntax/parser.hpp"
+#include "lang/hive/syntax/script.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
 #include "runtime/text/script_text.hpp"
@@ -40,17 +43,6 @@ constexpr auto forms = std::to_array<Form>({{"aliases", 0, 0, "aliases"},
                                             {"rm", 1, any_number, "rm PATH..."},
                                             {"rmf", 1, any_number, "rmf PATH..."},
                                             {"sh", 1, any_number, "sh COMMAND ..."}});
-
-/// A secret that SET prints would end up in a job's log.
-bool is_secret(std::string_view key) {
-  const std::string lower = script_text::to_lower(key);
-  return std::ranges::any_of(std::array{"secret", "password", "token", "credential", ".key", "accesskey", ".sas"},
-                             [&](std::string_view part) { return lower.contains(part); });
-}
-
-std::string show_setting(std::string_view key, std::string_view value) {
-  return fmt::format("{}={}\n", key, is_secret(key) ? "<hidden>" : value);
-}
 
 /// As in Pig, the words lose their single quotes and are joined again for the shell to read.
 int run_shell(const Command& command) {
@@ -92,13 +84,32 @@ ScriptOptions read_script_options(const Command& command) {
   return options;
 }
 
+MappedText sql_text(const Command& command) {
+  const auto& [text, span] = command.arguments[0];
+  const MappedText script{span.file};
+  MappedText statement;
+  // Once parameters have changed it, an error can only point at all of it.
+  if (const std::string_view written = script.text().substr(span.offset, span.length); written == text) {
+    statement.append_copy(script, written);
+  } else {
+    statement.append_replacement(text, span);
+  }
+  return statement;
+}
+
 void check(const Command& command) {
   const auto& [name, span] = command.name;
   if (name == "illustrate") {
     throw Error{Diagnostic{"ILLUSTRATE is not supported", span, "use DESCRIBE, or DUMP a LIMIT of the relation"}};
   }
-  if (name == "kill" || name == "sql") {
-    fail_at(span, "the {} command is not supported", name);
+  if (name == "kill") {
+    fail_at(span, "the kill command is not supported");
+  }
+  if (name == "sql") {
+    const MappedText statement = sql_text(command);
+    if (hive::read_command(statement.text()).command == hive::Command::none && !statement.text().contains("${")) {
+      hive::parse_statement(statement);
+    }
   }
   if (name == "run" || name == "exec" || name == "explain") {
     read_script_options(command);
@@ -163,6 +174,7 @@ std::string_view help() {
   exec [-param NAME=VALUE] [-param_file FILE] [FILE]
                                   finish the pending STOREs, then run a script with its own aliases
   set [KEY [VALUE]]               change or print settings
+  sql STATEMENT;                  run a HiveQL statement
   sh COMMAND                      run a shell command
   fs -COMMAND ...                 work with files, as hadoop fs does
   cat, cd, copyFromLocal, copyToLocal, cp, ls, mkdir, mv, pwd, rm, rmf

@@ -23,6 +23,9 @@ struct ScriptOptions {
 /// Throws Error if the words do not fit.
 ScriptOptions read_script_options(const pig::ast::Command& command);
 
+/// The HiveQL of an `sql` command.
+MappedText sql_text(const pig::ast::Command& command);
+
 /// Throws Error if the command could never run: it lacks words, or trotter does not support it.
 void check(const pig::ast::Command& command);
 

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "app/command_line.hpp"
+#include "app/hive/program.hpp"
+#include "app/hive/site.hpp"
 #include "app/properties.hpp"
 #include "app/reference.hpp"
 #include "app/report.hpp"
@@ -10,6 +12,7 @@
 #include "app/version.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
+#include "storage/catalog/warehouse.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/files.hpp"
@@ -119,6 +122,10 @@ ExitCode run_pig(const CommandLine& line, Environment& environment, const std::a
 int dispatch(std::span<const std::string> words, Environment& environment, const std::atomic<bool>& cancelled) {
   const std::string_view program = file_name(words[0]);
   const bool is_hadoop = program == "hadoop" || program == "hdfs";
+  if (const std::optional<hive::Invocation> invocation = hive::find_invocation(words)) {
+    return static_cast<int>(hive::run_program(*invocation, environment, cancelled));
+  }
+  hive::load_site_settings(environment);
   load_default_properties(environment);
   words = take_settings(words.subspan(1), environment.settings);
   const std::string_view first = words.empty() ? std::string_view{} : words[0];
@@ -143,6 +150,8 @@ int dispatch(std::span<const std::string> words, Environment& environment, const
 
 int run_program(std::span<const std::string> words, const std::atomic<bool>& cancelled) {
   Environment environment{.files = &local_file_system()};
+  Warehouse warehouse{environment};
+  environment.warehouse = &warehouse;
   const auto end_with = [&](ExitCode code, const Diagnostic& diagnostic) {
     report(diagnostic, environment.settings);
     return static_cast<int>(code);

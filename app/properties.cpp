@@ -1,10 +1,12 @@
 #include "app/properties.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "lang/syntax/script_file.hpp"
 #include "runtime/text/script_text.hpp"
+#include "runtime/time/zone.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
 
@@ -27,6 +29,13 @@ void load_if_present(const std::string& path, Environment& environment) {
   if (environment.files->status(locate_script(path, environment))) {
     load_properties(path, environment);
   }
+}
+
+/// A secret that SET prints would end up in a job's log.
+bool is_secret(std::string_view key) {
+  const std::string lower = script_text::to_lower(key);
+  return std::ranges::any_of(std::array{"secret", "password", "token", "credential", ".key", "accesskey", ".sas"},
+                             [&](std::string_view part) { return lower.contains(part); });
 }
 
 }  // namespace
@@ -62,6 +71,14 @@ void load_default_properties(Environment& environment) {
   } else if (const char* home = std::getenv("PIG_HOME")) {
     load_if_present(join_path(home, "conf/pig.properties"), environment);
   }
+}
+
+std::string show_setting(std::string_view key, std::string_view value) {
+  return fmt::format("{}={}\n", key, is_secret(key) ? "<hidden>" : value);
+}
+
+void start_job_clock(Settings& settings) {
+  settings.set(std::string{job_start_setting}, std::to_string(current_millis()));
 }
 
 }  // namespace trotter

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "runtime/environment.hpp"
@@ -14,5 +15,11 @@ void load_properties(std::string_view path, Environment& environment);
 
 /// Loads what Pig loads unasked: `~/.pigrc`, then `pig.properties` in `$PIG_CONF_DIR` or else in `$PIG_HOME/conf`.
 void load_default_properties(Environment& environment);
+
+/// A `key=value` line, as SET prints it. The value is hidden if the key looks like that of a secret.
+std::string show_setting(std::string_view key, std::string_view value);
+
+/// Every CurrentTime or current_timestamp that is bound from now on gives this instant.
+void start_job_clock(Settings& settings);
 
 }  // namespace trotter

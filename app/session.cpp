@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "app/properties.hpp"
 #include "app/report.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "operators/execute.hpp"
-#include "runtime/time/zone.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
@@ -25,15 +25,15 @@ void write_plan(std::string_view text, const ast::Name& target, const Environmen
   write_file(*environment.files, path, text);
 }
 
-/// Every CurrentTime that is bound from now on gives this instant.
-void start_job_clock(Settings& settings) {
-  settings.set(std::string{job_start_setting}, std::to_string(current_millis()));
-}
-
 }  // namespace
 
 Session::Session(Environment& environment, const std::atomic<bool>& cancelled, Mode mode)
-    : environment_{environment}, cancelled_{cancelled}, mode_{mode}, macros_{environment}, binder_{environment} {}
+    : environment_{environment},
+      cancelled_{cancelled},
+      mode_{mode},
+      macros_{environment},
+      binder_{environment},
+      hive_{environment, cancelled, {}} {}
 
 Session::Session(const Session& parent, Mode mode) : Session{parent.environment_, parent.cancelled_, mode} {
   depth_ = parent.depth_;
@@ -112,6 +112,9 @@ void Session::run_command(const ast::Command& command, const pig::Parameters& pa
     exec(grunt::read_script_options(command), parameters);
   } else if (name == "explain") {
     explain(grunt::read_script_options(command), parameters);
+  } else if (name == "sql") {
+    finish_batch();
+    failing_as(ExitCode::script_error, [&] { hive_.run(grunt::sql_text(command)); });
   } else if (name == "aliases") {
     print_aliases();
   } else if (name == "history") {

@@ -8,14 +8,15 @@
 
 #include "app/exit_code.hpp"
 #include "app/grunt.hpp"
+#include "app/hive/session.hpp"
 #include "lang/pig/binder/binder.hpp"
 #include "lang/pig/preprocess/macros.hpp"
 
 namespace trotter {
 
 /// Runs Pig scripts. Statements gather into a batch, which runs where Pig runs it: at a DUMP, a file or shell command,
-/// `exec`, a LOAD of what the batch writes, or the script's end. A batch is bound before any of its work starts, and
-/// sees every SET in it.
+/// `sql`, `exec`, a LOAD of what the batch writes, or the script's end. A batch is bound before any of its work starts,
+/// and sees every SET in it.
 class Session {
  public:
   enum class Mode : uint8_t {
@@ -57,6 +58,8 @@ class Session {
   Mode mode_;
   pig::Macros macros_;
   pig::Binder binder_;
+  /// For the `sql` command.
+  hive::Session hive_;
   /// Every Pig Latin statement so far. Those from `bound_` on are not bound yet.
   std::vector<pig::ast::Statement> history_;
   size_t bound_ = 0;

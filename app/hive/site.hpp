@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lang/hive/syntax/variables.hpp"
+#include "runtime/environment.hpp"
+
+// What Hive takes from its surroundings unasked.
+
+namespace trotter::hive {
+
+/// The `system:` variables that Java would supply, such as `user.name`.
+Variables system_variables();
+
+/// Adds the settings of `hive-site.xml`, if there is one in `$HIVE_CONF_DIR` or else in `$HIVE_HOME/conf`.
+/// Throws Error if it is malformed.
+void load_site_settings(Environment& environment);
+
+/// Those of the `.hiverc` files in `$HIVE_HOME/bin`, the configuration folder and the home folder that exist.
+std::vector<std::string> find_startup_scripts(const Environment& environment);
+
+}  // namespace trotter::hive

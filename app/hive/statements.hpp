@@ -1,0 +1,14 @@
+#pragma once
+
+#include <atomic>
+
+#include "lang/hive/syntax/ast.hpp"
+#include "runtime/environment.hpp"
+
+namespace trotter::hive {
+
+/// Runs or explains a query, an insert or DDL, and prints its results. Throws Error, or a Failure if Hive has an exit
+/// code for it other than 1.
+void run_statement(const ast::Statement& statement, const Environment& environment, const std::atomic<bool>& cancelled);
+
+}  // namespace trotter::hive
