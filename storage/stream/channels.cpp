@@ -21,7 +21,10 @@ char pig_delimiter(const FormatUse& format) {
 
 }  // namespace
 
-RowEncoder channel_encoder(const FormatUse& format, bool has_schema, const Settings&) {
+RowEncoder channel_encoder(const FormatUse& format, bool has_schema, const Settings& settings) {
+  if (format.name == serde_channel_name) {
+    return serde_encoder(format, settings);
+  }
   return [syntax = RowSyntax{.delimiter = pig_delimiter(format)}, has_schema](const Batch& batch, ByteBuffer& out,
                                                                               Arena& scratch) {
     print_delimited(batch, has_schema, syntax, out, scratch);
@@ -29,6 +32,9 @@ RowEncoder channel_encoder(const FormatUse& format, bool has_schema, const Setti
 }
 
 ChannelScanner channel_scanner(const FormatUse& format, std::vector<ScanField> fields, const Environment& environment) {
+  if (format.name == serde_channel_name) {
+    return serde_scanner(format, fields, environment.settings);
+  }
   const std::shared_ptr<Loader> loader =
       pig_storage_format().make_loader({std::string(1, pig_delimiter(format))}, {}, environment);
   return [loader, fields = std::move(fields)](std::vector<InputFile> files) {

@@ -91,6 +91,7 @@ FunctionRegistry all_functions() {
   register_moments(registry);
   register_distributions(registry);
   register_ngrams(registry);
+  register_table_functions(registry);
   register_window_steps(registry);
   register_window_functions(registry);
   register_window_aggregates(registry);
