@@ -93,6 +93,17 @@ ExprPtr bind_aggregate(Scope& scope, const ast::Expr& call) {
       Diagnostic{.message = fmt::format("there is no function '{}'", name), .hint = suggest_spelling(name, names)}};
 }
 
+/// A name that CREATE FUNCTION gave to a Java class. The registry has stand-ins for a few, under their class names.
+ExprPtr bind_created_function(Scope& scope, const ast::Expr& call) {
+  Warehouse& warehouse = *scope.environment().warehouse;
+  const auto function = warehouse.find_function(call.text);
+  if (!function || !function->class_name.contains('.') || !FunctionRegistry::hive().find(function->class_name) ||
+      call.window || call.distinct || call.ignore_nulls) {
+    fail_no_function(call.text, warehouse);
+  }
+  return make_function(function->class_name, scope.bind_arguments(call.operands), &scope.environment(), call.span);
+}
+
 }  // namespace
 
 bool is_aggregate(const ast::Expr& expr, const Environment& environment) {
@@ -115,7 +126,7 @@ ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
   const Environment& environment = scope.environment();
   Warehouse& warehouse = *environment.warehouse;
   if (warehouse.temporary_functions.contains(call.text)) {
-    fail_no_function(call.text, warehouse);
+    return bind_created_function(scope, call);
   }
   if (call.window) {
     throw Error{Diagnostic{.message = fmt::format("{} with OVER cannot be used here", call.text),
@@ -138,7 +149,7 @@ ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
     return scope.groups()->grouping(scope, call);
   }
   if (!is_macro && conditional == std::end(conditionals) && !FunctionRegistry::hive().find(call.text)) {
-    fail_no_function(call.text, warehouse);
+    return bind_created_function(scope, call);
   }
   if (call.distinct || call.ignore_nulls) {
     fail("{} does not take {}", call.text, call.distinct ? "DISTINCT" : "IGNORE NULLS");
@@ -150,6 +161,10 @@ ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
   if (conditional != std::end(conditionals)) {
     check_argument_count(call, arguments.size(), conditional->fewest, conditional->most);
     return conditional->make(arguments, &environment, call.span);
+  }
+  if (call.text == "current_database") {
+    Call named{.name = call.text, .options = {warehouse.current_database()}};
+    return make_call(bind_function(FunctionRegistry::hive(), std::move(named), std::move(arguments), call.span));
   }
   return make_function(call.text, std::move(arguments), &environment, call.span);
 }

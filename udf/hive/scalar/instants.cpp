@@ -73,9 +73,8 @@ BoundFunction bind_seconds_of_text(const Call& call) {
 }
 
 BoundFunction bind_seconds_of_time(const Call& call) {
-  return bind_rows([zone = session_zone(call)](Timestamp time) {
-    return floor_divide(later_instant(zone, millis_of(time)), millis_per_second);
-  });
+  return bind_rows(
+      [zone = session_zone(call)](Timestamp time) { return later_instant(zone, millis_of(time)) / millis_per_second; });
 }
 
 /// A pattern that comes with a DATE or a TIMESTAMP is not needed.

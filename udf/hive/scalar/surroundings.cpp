@@ -1,7 +1,5 @@
 // Functions whose values come from outside their arguments.
 
-#include "udf/hive/scalar/surroundings.hpp"
-
 #include <pwd.h>
 #include <unistd.h>
 
@@ -18,12 +16,9 @@
 namespace trotter::hive {
 namespace {
 
-std::optional<std::string> setting(const Call& call, Text key) {
-  return call.environment ? call.environment->settings.text(key) : std::nullopt;
-}
-
+/// Only the binder can see the warehouse, so it gives the name as an option.
 Value current_database(const Call& call) {
-  return Value::text(setting(call, database_setting).value_or("default"));
+  return Value::text(only_option(call, "default"));
 }
 
 Value current_user(const Call&) {
@@ -49,13 +44,26 @@ struct Lines {
   std::unordered_set<Text> all;
 };
 
+/// A file that ADD FILE named is found by its last name, as it would be in a job's folder.
+std::string locate_file(Text written, const Environment& environment) {
+  if (written.starts_with('/')) {
+    return std::string{written};
+  }
+  const std::string added = ',' + environment.settings.text("hive.added.files.path").value_or("") + ',';
+  const std::string ending = fmt::format("/{},", written.substr(written.starts_with("./") ? 2 : 0));
+  if (const size_t at = added.find(ending); at != std::string::npos) {
+    const size_t start = added.rfind(',', at) + 1;
+    return added.substr(start, at + ending.size() - 1 - start);
+  }
+  return fmt::format("{}/{}", environment.working_folder, written);
+}
+
 BoundFunction bind_in_file(const Call& call) {
-  const std::string path{require_constant_text(call, 1, "a file's path")};
+  const Text path = require_constant_text(call, 1, "a file's path");
   if (!call.environment || !call.environment->files) {
     fail("'{}' cannot read files here", call.name);
   }
-  const auto lines = std::make_shared<const Lines>(
-      *call.environment->files, path.starts_with('/') ? path : call.environment->working_folder + '/' + path);
+  const auto lines = std::make_shared<const Lines>(*call.environment->files, locate_file(path, *call.environment));
   return bind_rows([lines](Text text, Text) { return lines->all.contains(text); });
 }
 
