@@ -14,6 +14,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-c
 find_package(BZip2 REQUIRED)
 find_package(Catch2 3 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(TBB REQUIRED)
@@ -33,7 +34,7 @@ endfunction()
 
 add_layer(runtime fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc)
 add_layer(udf runtime PkgConfig::libcrypto PkgConfig::pugixml PkgConfig::simdjson)
-add_layer(storage udf BZip2::BZip2 Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
+add_layer(storage udf BZip2::BZip2 Iconv::Iconv Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
           PkgConfig::libzstd PkgConfig::sqlite3)
 add_layer(lang storage)
 add_layer(operators lang)

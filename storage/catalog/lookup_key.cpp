@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <optional>
 
+#include "runtime/text/number_text.hpp"
 #include "runtime/text/script_text.hpp"
 #include "runtime/time/civil.hpp"
+#include "udf/hive/time_text.hpp"
 
 namespace trotter {
 namespace {
@@ -34,6 +36,16 @@ bool fits_varchar(std::string_view type, std::string_view value) {
          std::ssize(value) <= whole_number(type.substr(head.size(), type.size() - head.size() - 1));
 }
 
+/// A string is compared with a number as a DOUBLE, and with a date as a DATE.
+std::string text_key(std::string_view value) {
+  if (const auto number = parse_java<double>(value)) {
+    return number_text(*number + 0.0);
+  }
+  const auto time = hive::parse_date_or_timestamp(value);
+  char day[hive::max_time_text];
+  return time ? std::string{day, hive::print_date(day, hive::day_of(*time))} : std::string{value};
+}
+
 }  // namespace
 
 std::string lookup_key(std::string_view type, std::string_view value) {
@@ -41,8 +53,10 @@ std::string lookup_key(std::string_view type, std::string_view value) {
     const auto number = whole_number(value);
     return number ? std::to_string(*number) : "";
   }
-  const bool plain = type == "string" || fits_varchar(type, value) || (type == "date" && is_plain_date(value));
-  return std::string{plain ? value : ""};
+  if (type == "string" || fits_varchar(type, value)) {
+    return text_key(value);
+  }
+  return std::string{type == "date" && is_plain_date(value) ? value : ""};
 }
 
 std::vector<std::string> keys_to_search(std::string_view type, std::span<const std::string> values) {

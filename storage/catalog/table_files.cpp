@@ -5,6 +5,7 @@
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/fs/path_text.hpp"
+#include "storage/trash/trash.hpp"
 
 namespace trotter {
 
@@ -28,6 +29,35 @@ std::vector<PartitionFiles> list_table_files(const Table& table, const Environme
     listed.push_back({std::move(partition), std::move(files)});
   }
   return listed;
+}
+
+std::unique_ptr<ReadableFile> open_listed_file(const Table& table, const FoundFile& listed,
+                                               const Environment& environment) {
+  FileSystem& files = *environment.files;
+  const auto is_at = [&](const std::string& path) {
+    const auto status = files.status(path);
+    return status && status->same_file(listed.status);
+  };
+  try {
+    // An overwrite gives its new file the old one's name, so the name is checked once the file is open.
+    if (auto file = files.open(listed.path); is_at(listed.path)) {
+      return file;
+    }
+  } catch (const Error&) {
+    if (is_at(listed.path)) {
+      throw;
+    }
+  }
+  const auto lock =
+      lock_tables(environment.warehouse->catalog_of(table), {&table.name, 1}, LockMode::read, environment);
+  for (const TrashEntry& entry : Trash{environment}.entries()) {
+    if (is_within(listed.path, entry.path) && is_at(data_path(entry) + listed.path.substr(entry.path.size()))) {
+      return files.open(data_path(entry) + listed.path.substr(entry.path.size()));
+    }
+  }
+  throw Error{{.message = fmt::format("{} was replaced or removed while this statement read the table {}",
+                                      quote(listed.path), quote(table.name.text())),
+               .hint = "run the statement again"}};
 }
 
 std::vector<FoundFile> list_data_files(FileSystem& files, const std::string& folder) {

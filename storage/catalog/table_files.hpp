@@ -25,6 +25,11 @@ using PartitionChooser = std::function<void(std::vector<Partition>& partitions)>
 std::vector<PartitionFiles> list_table_files(const Table& table, const Environment& environment,
                                              const PartitionFilter& filter = {}, const PartitionChooser& choose = {});
 
+/// Opens a file that `list_table_files` found, following it into the trash if a commit has retired it since. Any thread
+/// that holds no lock may call it. Throws Error if it is gone for good.
+std::unique_ptr<ReadableFile> open_listed_file(const Table& table, const FoundFile& listed,
+                                               const Environment& environment);
+
 /// The data files of one folder, as `PartitionFiles::files` has them. It takes no lock.
 std::vector<FoundFile> list_data_files(FileSystem& files, const std::string& folder);
 

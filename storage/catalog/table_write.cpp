@@ -121,6 +121,11 @@ class TableWrite::State {
     return add(into, join_path(staging_[home], std::to_string(staged_count_++)), name);
   }
 
+  std::string staged(const PartitionValues& values, std::string_view name) {
+    const std::scoped_lock guard{mutex_};
+    return std::ranges::find(target(values).additions, name, &Addition::name)->path;
+  }
+
   void move_in(const PartitionValues& values, const std::string& path) {
     check_removable(path, "move", environment_);
     const std::string folder = add_partition(values).storage.location;
@@ -353,6 +358,10 @@ void TableWrite::add_partition_like(const Partition& model) {
 
 std::unique_ptr<WritableFile> TableWrite::create(const PartitionValues& values, std::string_view name) {
   return create_file(state_->files(), state_->stage(values, name));
+}
+
+std::unique_ptr<WritableFile> TableWrite::extend(const PartitionValues& values, std::string_view name) {
+  return state_->files().extend(state_->staged(values, name));
 }
 
 void TableWrite::move_in(const PartitionValues& values, const std::string& path) {

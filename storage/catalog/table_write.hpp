@@ -45,6 +45,8 @@ class TableWrite {
   /// A new file in a partition, which is added. `name` is `data_file_name(n)` and any codec's extension; if it is
   /// taken when the write commits, the file gets a `copy_name`.
   [[nodiscard]] std::unique_ptr<WritableFile> create(const PartitionValues& values, std::string_view name);
+  /// Opens a file that `create` made, to add to its end.
+  [[nodiscard]] std::unique_ptr<WritableFile> extend(const PartitionValues& values, std::string_view name);
 
   /// Has the commit move a file or folder into a partition, which is added. From another file system it is copied now,
   /// and the original goes to the trash after the commit.

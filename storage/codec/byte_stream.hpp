@@ -27,5 +27,7 @@ class ByteStream {
 std::unique_ptr<ByteStream> open_stored(FileSystem& files, const std::string& path);
 /// The bytes after the decompression that the file's extension calls for, if any.
 std::unique_ptr<ByteStream> open_decompressed(FileSystem& files, const std::string& path);
+/// The same for a file that is open already.
+std::unique_ptr<ByteStream> open_decompressed(std::unique_ptr<ReadableFile> file, const std::string& path);
 
 }  // namespace trotter

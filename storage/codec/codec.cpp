@@ -42,8 +42,13 @@ std::unique_ptr<ByteStream> open_stored(FileSystem& files, const std::string& pa
 }
 
 std::unique_ptr<ByteStream> open_decompressed(FileSystem& files, const std::string& path) {
+  return open_decompressed(files.open(path), path);
+}
+
+std::unique_ptr<ByteStream> open_decompressed(std::unique_ptr<ReadableFile> file, const std::string& path) {
   const Codec* codec = codec_for_path(path);
-  return codec ? codec->decompress(open_stored(files, path), path) : open_stored(files, path);
+  std::unique_ptr<ByteStream> stored = std::make_unique<StoredStream>(std::move(file));
+  return codec ? codec->decompress(std::move(stored), path) : std::move(stored);
 }
 
 const Codec* codec_for_path(std::string_view path) {
@@ -73,17 +78,23 @@ const Codec& codec_named(std::string_view name) {
                .hint = "the codecs are gzip, bzip2, zstd, snappy, lz4 and deflate, also by their Hadoop class names"}};
 }
 
+const Codec& configured_codec(const Settings& settings) {
+  for (const CompressionKeys& keys : compression_keys) {
+    if (const std::optional<std::string> name = settings.text(keys.codec)) {
+      return codec_named(*name);
+    }
+  }
+  return deflate_codec;
+}
+
 const Codec* output_codec(std::string_view folder, const Settings& settings) {
   for (const CompressionKeys& keys : compression_keys) {
     if (!settings.flag(keys.enabled, false)) {
       continue;
     }
     // Hadoop treats its old and new keys as one, so scripts mix them.
-    std::optional<std::string> name = settings.text(keys.codec);
-    for (const CompressionKeys& other : compression_keys) {
-      name = name ? name : settings.text(other.codec);
-    }
-    return name ? &codec_named(*name) : &deflate_codec;
+    const std::optional<std::string> name = settings.text(keys.codec);
+    return name ? &codec_named(*name) : &configured_codec(settings);
   }
   return codec_for_path(folder);
 }

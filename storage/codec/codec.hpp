@@ -32,6 +32,8 @@ struct Codec {
 const Codec* codec_for_path(std::string_view path);
 /// Takes `gzip`, `gz` or a Hadoop class. Throws Error if there is no such codec.
 const Codec& codec_named(std::string_view name);
+/// The codec that Hadoop's settings name, whether or not they turn compression on.
+const Codec& configured_codec(const Settings& settings);
 /// What Pig's or Hadoop's settings ask of a STORE, or else what its folder's extension does. Null means none.
 const Codec* output_codec(std::string_view folder, const Settings& settings);
 

@@ -6,6 +6,8 @@
 #include "storage/format/json/json.hpp"
 #include "storage/format/pig_storage/pig_storage.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
+#include "storage/table/format_entries.hpp"
+#include "storage/table/hcat/hcat.hpp"
 
 namespace trotter {
 
@@ -17,6 +19,8 @@ const std::vector<FormatEntry>& formats() {
       indexed_storage_format(),    pig_storage_schema_format(),  fixed_width_loader_format(),
       fixed_width_storer_format(), xml_loader_format(),          regex_loader_format(),
       common_log_loader_format(),  combined_log_loader_format(), elephant_bird_json_format(),
+      table_read_format(),         table_write_format(),         directory_write_format(),
+      hcat_loader_format(),        hcat_storer_format(),
   };
   return entries;
 }

@@ -30,13 +30,13 @@ size_t past_line_end(std::string_view text, size_t end) {
   return std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size());
 }
 
+}  // namespace
+
 size_t whole_lines(std::string_view text) {
   // A final CR may be the first half of a CRLF.
   text.remove_suffix(text.ends_with('\r'));
   return text.rend() - std::find_if(text.rbegin(), text.rend(), ends_line);
 }
-
-}  // namespace
 
 Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t start, uint64_t end,
                          ByteBuffer& buffer) {
@@ -73,7 +73,8 @@ Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t s
   do {
     line_end = find_line_end(text(), line_end);
   } while (line_end + 1 >= text().size() && read_more(text().size() - last));
-  return {text().substr(first, past_line_end(text(), line_end) - first), base + first};
+  const size_t past = past_line_end(text(), line_end);
+  return {text().substr(first, past - first), base + first, base + past == listed.size};
 }
 
 SequentialChunks::SequentialChunks(std::shared_ptr<ByteStream> bytes,
@@ -96,7 +97,7 @@ Chunk SequentialChunks::next(size_t size, ByteBuffer& buffer) {
   unfinished_.clear();
   unfinished_.append(buffer.view().substr(whole));
   offset_ += whole;
-  return {buffer.view().substr(0, whole), offset_ - whole};
+  return {buffer.view().substr(0, whole), offset_ - whole, ended_};
 }
 
 std::string_view take_line(std::string_view& text) {

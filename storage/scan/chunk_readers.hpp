@@ -17,7 +17,11 @@ namespace trotter {
 struct Chunk {
   std::string_view text;
   uint64_t offset = 0;
+  bool is_last = false;
 };
+
+/// How many bytes of `text`, which more may follow, are surely whole lines.
+size_t whole_lines(std::string_view text);
 
 /// The lines that start within bytes [start, end) of a plain file, which may be none. Any number of threads can so
 /// share one file with no word between them. Throws Error if the file is shorter than it was when listed.

@@ -18,7 +18,7 @@ namespace {
 void drop_byte_order_mark(Chunk& chunk, const InputFile& file) {
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   if (chunk.text.starts_with(mark)) {
-    chunk = {chunk.text.substr(mark.size()), mark.size()};
+    chunk = {chunk.text.substr(mark.size()), mark.size(), chunk.is_last};
   } else if (chunk.text.starts_with("\xFF\xFE") || chunk.text.starts_with("\xFE\xFF")) {
     throw Error{{.message = fmt::format("{} is UTF-16 text, and trotter reads UTF-8", quote(file.path)),
                  .hint = "save it as UTF-8, or convert it with `iconv -f UTF-16 -t UTF-8`"}};
@@ -84,9 +84,15 @@ class LineSource final : public Source {
 
     void read(Consumer& out) override {
       const InputFile& file = *task_.file;
+      const size_t number = &file - source_.files_.data();
+      const uint64_t start = task_.sequence ? chunk_.offset : task_.start;
+      if (const auto& skips = source_.format_.skips;
+          skips && skips(number, start, task_.sequence ? start + chunk_.text.size() : task_.end)) {
+        return;
+      }
       if (!task_.sequence) {
         if (open_input_ != &file) {
-          open_file_ = files_.open(file.path);
+          open_file_ = source_.open_file(file, files_);
           open_input_ = &file;
         }
         chunk_ = read_lines_between(*open_file_, file, task_.start, task_.end, buffer_);
@@ -96,7 +102,7 @@ class LineSource final : public Source {
         drop_byte_order_mark(chunk_, file);
       }
       if (!chunk_.text.empty()) {
-        parser_->parse({chunk_.text, file, starts_file, chunk_.offset, files_}, out);
+        parser_->parse({chunk_.text, file, starts_file, chunk_.offset, files_, number, chunk_.is_last}, out);
       }
     }
 
@@ -114,6 +120,10 @@ class LineSource final : public Source {
 
   [[nodiscard]] bool is_sequential(const InputFile& file) const {
     return codec_for_path(file.path) || file.size == 0 || format_.whole_records;
+  }
+
+  std::unique_ptr<ReadableFile> open_file(const InputFile& file, FileSystem& files) const {
+    return format_.open ? format_.open(&file - files_.data()) : files.open(file.path);
   }
 
   std::optional<Task> take_task(const Execution& execution) {
@@ -167,7 +177,7 @@ class LineSource final : public Source {
   Chunk take_turn(Sequence& sequence, const Execution& execution, ByteBuffer& buffer) {
     std::shared_ptr<ByteStream> bytes = sequence.bytes;
     if (!bytes) {
-      bytes = open_decompressed(*execution.environment.files, sequence.file->path);
+      bytes = open_decompressed(open_file(*sequence.file, *execution.environment.files), sequence.file->path);
       sequence.chunks = std::make_unique<SequentialChunks>(bytes, format_.whole_records);
     }
     const Chunk chunk = sequence.chunks->next(execution.morsel_bytes, buffer);

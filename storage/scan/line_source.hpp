@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/file_system.hpp"
 #include "runtime/pipeline.hpp"
 #include "storage/format/format.hpp"
 
@@ -22,6 +23,10 @@ struct LineChunk {
   /// Where it starts in the file, once that is decompressed.
   uint64_t offset;
   FileSystem& files;
+  /// The file's place among those scanned.
+  size_t file_number = 0;
+  /// Whether it holds the file's last line.
+  bool ends_file = false;
 
   /// `path:line` for a byte of `text`. It reads the file again, so it is only for errors.
   [[nodiscard]] std::string place(const char* at) const;
@@ -41,6 +46,10 @@ struct LineFormat {
   std::function<size_t(std::string_view)> whole_records;
   /// Whether to leave byte order marks alone.
   bool binary = false;
+  /// If there is one: the lines that start in bytes [start, end) of a file are not parsed where it gives true.
+  std::function<bool(size_t file_number, uint64_t start, uint64_t end)> skips;
+  /// If there is one, it opens the files in place of the file system.
+  std::function<std::unique_ptr<ReadableFile>(size_t file_number)> open;
 };
 
 /// Cuts files into morsels, decompressing them by extension. A file of size 0 may be a pipe, and is read to its end.

@@ -163,9 +163,11 @@ std::unique_ptr<WritableFile> StagedFolder::extend(std::string_view name) {
   return environment_.files->extend(join_path(output_.path(), name));
 }
 
-void StagedFolder::publish() {
+void StagedFolder::publish(Marker marker) {
   // Nobody sees the marker before the rename, so it can share the data's journal commit.
-  create("_SUCCESS")->close();
+  if (marker == Marker::success) {
+    create("_SUCCESS")->close();
+  }
   output_.publish();
 }
 

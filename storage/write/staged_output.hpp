@@ -62,8 +62,10 @@ class StagedFolder {
   /// Opens a file that `create` made, to add to its end.
   [[nodiscard]] std::unique_ptr<WritableFile> extend(std::string_view name);
 
-  /// Adds `_SUCCESS`, and publishes the folder. Requires that its files are closed.
-  void publish();
+  /// Hadoop adds `_SUCCESS` to a finished folder, and Hive does not.
+  enum class Marker : uint8_t { success, none };
+  /// Requires that its files are closed.
+  void publish(Marker marker = Marker::success);
 
  private:
   StagedOutput output_;

@@ -5,7 +5,6 @@
 
 #include "lang/pig/binder/statements.hpp"
 #include "lang/pig/binder/walk.hpp"
-#include "storage/fs/paths.hpp"
 
 namespace trotter::pig {
 namespace {
@@ -66,15 +65,7 @@ void Binder::check_functions(std::span<const ast::Statement> statements) const {
 
 bool Binder::loads_pending_store(const ast::Statement& statement) const {
   bool found = false;
-  const auto look_at = [&](const ast::Load& load) {
-    const std::vector<std::string> locations =
-        located(load.path.span, [&] { return resolve_locations(load.path.text, script_->environment); });
-    for (const plan::NodeId id : script_->pending_outputs) {
-      const auto& output = *script_->plan.get_if<plan::Output>(id);
-      const auto reads = [&](const std::string& location) { return reads_from(location, output.store.folder); };
-      found = found || (output.target == plan::Output::Target::files && std::ranges::any_of(locations, reads));
-    }
-  };
+  const auto look_at = [&](const ast::Load& load) { found = found || binding::reads_pending_store(*script_, load); };
   binding::walk(statement, {.on_load = look_at});
   return found;
 }

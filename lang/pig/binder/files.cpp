@@ -1,8 +1,11 @@
 // LOAD, STORE and STREAM.
 
+#include <algorithm>
+
 #include "lang/pig/binder/statements.hpp"
 #include "lang/pig/binder/typing.hpp"
 #include "storage/fs/paths.hpp"
+#include "storage/table/hcat/hcat.hpp"
 
 namespace trotter::pig::binding {
 namespace {
@@ -110,33 +113,62 @@ StreamCommand find_command(const Script& script, const ast::Stream& stream) {
                          suggest_spelling(stream.command.text, aliases)}};
 }
 
+/// A scan that has no fields yet.
+plan::Scan scan_of(const Script& script, const ast::Load& load) {
+  plan::Scan scan{.format = choose_format(script, load.loader, Library::Role::loader), .span = load.path.span};
+  located(load.path.span, [&] {
+    if (!name_table(scan.format, load.path.text, script.environment)) {
+      scan.locations = resolve_locations(load.path.text, script.environment);
+    }
+  });
+  return scan;
+}
+
 }  // namespace
+
+bool reads_pending_store(const Script& script, const ast::Load& load) {
+  if (script.pending_outputs.empty()) {
+    return false;
+  }
+  const plan::Scan scan = scan_of(script, load);
+  const std::vector<std::string> locations =
+      scan.locations.empty() ? std::vector{table_folder(scan.format, script.environment)} : scan.locations;
+  return std::ranges::any_of(script.pending_outputs, [&](plan::NodeId id) {
+    const auto& output = *script.plan.get_if<plan::Output>(id);
+    if (output.target != plan::Output::Target::files) {
+      return false;
+    }
+    const std::string folder =
+        output.store.folder.empty() ? table_folder(output.format, script.environment) : output.store.folder;
+    return std::ranges::any_of(
+        locations, [&](const std::string& location) { return location == folder || reads_from(location, folder); });
+  });
+}
 
 plan::RowShape row_shape(const Row& row) {
   return {row.values(), row.has_schema() ? std::optional{row.schema()} : std::nullopt};
 }
 
 Relation bind(Script& script, const ast::Load& load, const ast::Operator& /*op*/) {
-  plan::Scan scan{
-      .format = choose_format(script, load.loader, Library::Role::loader),
-      .locations = located(load.path.span, [&] { return resolve_locations(load.path.text, script.environment); }),
-      .span = load.path.span,
-  };
-  const std::unique_ptr<Loader> loader = located(load.loader ? load.loader->name.span : load.path.span, [&] {
-    return find_format(scan.format.name)->make_loader(scan.format.options, scan.locations, script.environment);
-  });
+  plan::Scan scan = scan_of(script, load);
+  const std::unique_ptr<Loader> loader =
+      located(load.loader && !scan.locations.empty() ? load.loader->name.span : load.path.span, [&] {
+        return find_format(scan.format.name)->make_loader(scan.format.options, scan.locations, script.environment);
+      });
   return read_rows(script, std::move(scan), load.schema, loader.get(), {});
 }
 
 Relation bind(Script& script, const ast::Store& store, const ast::Operator& /*op*/) {
   Relation input = bind_input(script, store.input);
-  const FormatUse format = choose_format(script, store.storer, Library::Role::storer);
+  FormatUse format = choose_format(script, store.storer, Library::Role::storer);
+  const bool to_table =
+      located(store.path.span, [&] { return name_table(format, store.path.text, script.environment); });
   located(store.storer ? store.storer->name.span : store.path.span,
           [&] { return find_format(format.name)->make_storer(format.options, script.environment); });
   const std::string folder =
-      located(store.path.span, [&] { return resolve_path(store.path.text, script.environment); });
+      to_table ? "" : located(store.path.span, [&] { return resolve_path(store.path.text, script.environment); });
   for (const plan::NodeId pending : script.pending_outputs) {
-    if (script.plan.get_if<plan::Output>(pending)->store.folder == folder) {
+    if (!to_table && script.plan.get_if<plan::Output>(pending)->store.folder == folder) {
       fail_at(store.path.span, "an earlier STORE already writes to {}", quote(store.path.text));
     }
   }

@@ -20,7 +20,10 @@ std::string without_builtin_package(const std::string& name) {
 }
 
 bool serves_as(const FormatEntry& format, Role role) {
-  return role == Role::loader ? format.make_loader != nullptr : format.make_storer != nullptr;
+  // A format with no summary is only for plans.
+  return format.summary.empty() ? false
+         : role == Role::loader ? format.make_loader != nullptr
+                                : format.make_storer != nullptr;
 }
 
 bool exists(std::string_view name, Role role) {

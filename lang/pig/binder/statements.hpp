@@ -46,4 +46,7 @@ void define_command(Script& script, const ast::DefineCommand& definition);
 /// A relation's rows as an output or a command sees them.
 plan::RowShape row_shape(const Row& row);
 
+/// Whether a STORE that has not run yet writes to the files or the table that `load` reads.
+bool reads_pending_store(const Script& script, const ast::Load& load);
+
 }  // namespace trotter::pig::binding

@@ -2,6 +2,8 @@
 
 #include "storage/format/json/flat_reader.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -62,8 +64,8 @@ const char* skip_value(const char* at, const char* end) {
 
 }  // namespace
 
-FlatJsonReader::FlatJsonReader(std::span<const std::string> names, std::vector<size_t> wanted)
-    : wanted_{std::move(wanted)} {
+FlatJsonReader::FlatJsonReader(std::span<const std::string> names, std::vector<size_t> wanted, bool any_case)
+    : wanted_{std::move(wanted)}, any_case_{any_case} {
   for (const std::string& name : names) {
     members_.push_back({.label = '"' + name + "\":" + std::string(32, '\0'), .label_size = name.size() + 3});
   }
@@ -137,6 +139,12 @@ FlatJsonReader::Member* FlatJsonReader::take_key(const char*& at, const char* en
   at = label.end();
   for (Member& member : members_) {
     if (equal_padded(label, {member.label.data(), member.label_size})) {
+      return &member;
+    }
+    if (any_case_ && label.size() == member.label_size &&
+        ::strncasecmp(label.data(), member.label.data(), label.size()) == 0) {
+      // The next line will most likely spell it the same way.
+      label.copy(member.label.data(), label.size());
       return &member;
     }
   }

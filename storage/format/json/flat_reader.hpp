@@ -15,8 +15,8 @@ namespace trotter {
 /// a full parser. One thread uses it at a time.
 class FlatJsonReader {
  public:
-  /// `wanted` holds positions among `names`.
-  FlatJsonReader(std::span<const std::string> names, std::vector<size_t> wanted);
+  /// `wanted` holds positions among `names`. With `any_case`, keys match whatever the case of their ASCII letters.
+  FlatJsonReader(std::span<const std::string> names, std::vector<size_t> wanted, bool any_case);
 
   /// Adds the text of each wanted field to that child of `row`, or gives false and adds nothing. `line` must be padded.
   bool read(std::string_view line, VectorBuilder& row);
@@ -38,6 +38,7 @@ class FlatJsonReader {
 
   std::vector<Member> members_;
   std::vector<size_t> wanted_;
+  bool any_case_;
   uint64_t line_ = 0;
 };
 

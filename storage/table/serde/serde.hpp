@@ -23,7 +23,7 @@ using Placer = std::function<std::string(const char* at)>;
 class RowDecoder {
  public:
   virtual ~RowDecoder() = default;
-  /// One row for each of `records`, which are `bytes` with no nulls.
+  /// One row for each of `records`, which are `bytes` with no nulls, less any that `take_record` would pass over.
   virtual Batch decode(const Vector& records, const Placer& place, Arena& arena) = 0;
   /// Pushes the rows of whole lines, which end in LF, CRLF or CR, except perhaps the last. The text is not empty, and
   /// `block_padding` bytes past its end must be readable.

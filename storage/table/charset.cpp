@@ -1,0 +1,56 @@
+#include "storage/table/charset.hpp"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "runtime/error.hpp"
+#include "runtime/text/utf8.hpp"
+#include "storage/catalog/names.hpp"
+
+namespace trotter::tables {
+
+std::optional<std::string> foreign_charset(const FileLayout& layout) {
+  const std::optional<std::string> charset = find_property(layout.properties, "serialization.encoding");
+  const std::string folded = fold_name(charset.value_or("utf8"));
+  return folded == "utf8" || folded == "utf-8" ? std::nullopt : charset;
+}
+
+Transcoder::Transcoder(std::string charset, Way way)
+    : charset_{std::move(charset)},
+      way_{way},
+      state_{way == Way::to_utf8 ? ::iconv_open("UTF-8", charset_.c_str()) : ::iconv_open(charset_.c_str(), "UTF-8")} {
+  if (reinterpret_cast<intptr_t>(state_) == -1) {
+    fail("serialization.encoding names {}, which is no character set that this system knows", quote(charset_));
+  }
+  ByteBuffer line_end;
+  if (!convert("\n", line_end) || line_end.view() != "\n") {
+    ::iconv_close(state_);
+    throw Error{{.message = fmt::format("text in {} cannot be cut into lines", quote(charset_)),
+                 .hint = fmt::format("convert the files with `iconv -f {} -t UTF-8`", charset_)}};
+  }
+}
+
+Transcoder::~Transcoder() {
+  ::iconv_close(state_);
+}
+
+bool Transcoder::convert(std::string_view text, ByteBuffer& out) {
+  bool exact = true;
+  while (!text.empty()) {
+    char* from = const_cast<char*>(text.data());  // NOLINT: iconv only reads it.
+    size_t left = text.size();
+    size_t room = left + 64;
+    char* to = out.reserve(room);
+    const bool stuck = ::iconv(state_, &from, &left, &to, &room) == ~0UZ && errno != E2BIG;
+    out.commit(to);
+    text = {from, left};
+    if (stuck) {
+      exact = false;
+      out.append(way_ == Way::to_utf8 ? "\uFFFD" : "?");
+      text.remove_prefix(way_ == Way::to_utf8 ? 1 : std::min(utf8::character_size(text[0]), left));
+    }
+  }
+  return exact;
+}
+
+}  // namespace trotter::tables

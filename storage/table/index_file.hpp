@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/vector/vector.hpp"
+#include "storage/catalog/table_files.hpp"
+
+// What a rebuild stores for one data file: docs/tables.md gives the format. An index is only a cache, so a file that is
+// missing, damaged, of another version or made for other data is ignored.
+
+namespace trotter::tables {
+
+/// A row belongs to the block in which its offset lies.
+constexpr uint64_t index_block_bytes = 256 << 10;
+
+/// One index of one partition.
+class IndexFolder {
+ public:
+  /// The arguments must outlive this object.
+  IndexFolder(const Table& table, const TableIndex& index, const Partition& partition, const Environment& environment);
+
+  /// The positions of those of its columns that have an order.
+  [[nodiscard]] const std::vector<size_t>& positions() const { return positions_; }
+  /// A summary has a row for each block. For each column in turn it has the least and the greatest value, which are
+  /// null if there is none, and whether there is a null.
+  [[nodiscard]] const std::vector<Type>& summary_types() const { return types_; }
+
+  /// Nothing unless it was made from the file just as that is now.
+  [[nodiscard]] std::optional<Batch> read(const FoundFile& data, Arena& arena) const;
+  void write(const FoundFile& data, const Batch& summary) const;
+  /// Removes the summaries of all other files.
+  void keep_only(std::span<const FoundFile> files) const;
+
+ private:
+  [[nodiscard]] std::string path_for(const FoundFile& data) const;
+  [[nodiscard]] uint64_t checksum(const FoundFile& data, std::string_view body) const;
+
+  FileSystem& files_;
+  std::string folder_;
+  std::vector<size_t> positions_;
+  std::vector<Type> types_;
+  /// All that decides which values the files' bytes stand for.
+  std::string reading_;
+};
+
+}  // namespace trotter::tables

@@ -1,0 +1,33 @@
+#include "storage/table/table_format.hpp"
+
+#include <algorithm>
+
+#include "runtime/error.hpp"
+
+namespace trotter::tables {
+namespace {
+
+const TableFormat& find_table_format(std::vector<std::string_view> TableFormat::* classes, const std::string& name) {
+  static const std::vector<TableFormat> known{
+      text_format(),
+  };
+  for (const TableFormat& format : known) {
+    if (std::ranges::contains(format.*classes, name)) {
+      return format;
+    }
+  }
+  throw Error{{.message = fmt::format("trotter does not have the file format {}", name),
+               .hint = "it reads and writes tables that are STORED AS TEXTFILE"}};
+}
+
+}  // namespace
+
+std::unique_ptr<Source> scan_files(const FileLayout& layout, FileScan scan, const Environment& environment) {
+  return find_table_format(&TableFormat::input_classes, layout.input_format).scan(layout, std::move(scan), environment);
+}
+
+FileEncoding file_encoding(const FileLayout& layout, Unfit unfit, const Environment& environment) {
+  return find_table_format(&TableFormat::output_classes, layout.output_format).encoding(layout, unfit, environment);
+}
+
+}  // namespace trotter::tables
