@@ -10,6 +10,7 @@
 #include "runtime/file_system.hpp"
 #include "runtime/process.hpp"
 #include "runtime/text/script_text.hpp"
+#include "storage/catalog/warehouse.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
 
@@ -50,6 +51,21 @@ std::string locate_resource(const std::string& written, std::string_view kind, c
   return kind == "jars" && written.contains(":/") ? written : locate_script(written, environment);
 }
 
+/// The settings, and the values in force for those that scripts most often ask about.
+Settings with_defaults(const Environment& environment) {
+  Settings settings;
+  settings.set("hive.cli.errors.ignore", "false");
+  settings.set("hive.cli.print.header", "false");
+  settings.set("hive.variable.substitute", "true");
+  if (const std::string key = "hive.metastore.warehouse.dir"; !environment.settings.text(key)) {
+    settings.set(key, environment.warehouse->root_folder());
+  }
+  for (const auto& [key, value] : environment.settings.all()) {
+    settings.set(key, value);
+  }
+  return settings;
+}
+
 }  // namespace
 
 bool assign(std::string_view text, Variables& variables, Settings& settings) {
@@ -63,7 +79,8 @@ bool assign(std::string_view text, Variables& variables, Settings& settings) {
   return sign != std::string_view::npos;
 }
 
-void print_settings(std::string_view text, const Variables& variables, const Settings& settings) {
+void print_settings(std::string_view text, const Variables& variables, const Environment& environment) {
+  const Settings settings = with_defaults(environment);
   if (text.empty() || text == "-v") {
     std::string lines;
     for (const Settings* group : {&settings, &variables.own()}) {

@@ -14,7 +14,7 @@ namespace trotter::hive {
 bool assign(std::string_view text, Variables& variables, Settings& settings);
 
 /// `SET name`, `SET` or `SET -v`.
-void print_settings(std::string_view text, const Variables& variables, const Settings& settings);
+void print_settings(std::string_view text, const Variables& variables, const Environment& environment);
 
 /// Gives the settings that are named, or else all of them, the values that they had at first.
 void reset(std::string_view text, const Settings& initial, Settings& settings);

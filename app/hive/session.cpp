@@ -151,7 +151,7 @@ void Session::run_command(CommandText command, const Span& span) {
   switch (command.command) {
     case Command::set:
       if (!assign(command.rest, variables_, environment_.settings)) {
-        print_settings(command.rest, variables_, environment_.settings);
+        print_settings(command.rest, variables_, environment_);
       }
       return;
     case Command::reset: return reset(command.rest, initial_settings_, environment_.settings);

@@ -45,6 +45,7 @@ TEST_CASE("SET shows what is set but no secret, and RESET goes back to the start
             .run("trotter hive -Da=1 -e 'SET a = 2 ; SET b=3; SET hivevar:v=4; RESET a; SET a; SET b; RESET; SET b; "
                  "SET hivevar:v'")
             .output == "a=1\nb=3\nb is undefined\nhivevar:v=4\n");
+  CHECK_THAT(place.run("trotter hive -e 'SET hive.metastore.warehouse.dir'").output, EndsWith("/home/warehouse\n"));
   const Outcome outcome =
       place.run("MY_TOKEN=hush trotter hive -v -e 'SET fs.s3a.secret.key=hush; SET -v; SET env:MY_TOKEN'");
   CHECK_THAT(outcome.output, ContainsSubstring("fs.s3a.secret.key=<hidden>"));
