@@ -16,6 +16,7 @@ void register_bit_functions(FunctionRegistry& registry);
 void register_maths(FunctionRegistry& registry);
 void register_rounding(FunctionRegistry& registry);
 void register_conditions(FunctionRegistry& registry);
+void register_choices(FunctionRegistry& registry);
 void register_in_list(FunctionRegistry& registry);
 void register_hash(FunctionRegistry& registry);
 void register_constructors(FunctionRegistry& registry);
@@ -63,6 +64,7 @@ FunctionRegistry all_functions() {
   register_maths(registry);
   register_rounding(registry);
   register_conditions(registry);
+  register_choices(registry);
   register_in_list(registry);
   register_hash(registry);
   register_constructors(registry);

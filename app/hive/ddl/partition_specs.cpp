@@ -4,6 +4,7 @@
 #include <compare>
 #include <optional>
 
+#include "lang/hive/binder/partition_value.hpp"
 #include "storage/catalog/names.hpp"
 #include "udf/core/operations.hpp"
 #include "udf/expr/evaluator.hpp"
@@ -32,18 +33,10 @@ class Condition {
       : position_{key_position(key.column, table)},
         type_{parse_type(table.partition_keys[position_].type)},
         comparison_{key.comparison},
-        text_{key.value->text} {
-    if (is_text(type_) || text_ == default_partition_value) {
-      return;
+        text_{partition_value(*key.value, table.partition_keys[position_])} {
+    if (!is_text(type_) && text_ != default_partition_value) {
+      value_ = typed(text_, type_);
     }
-    value_ = typed(text_, type_);
-    const Value spelt = evaluate_constant(hive::make_cast(value_, Kind::string, nullptr), {});
-    if (spelt.is_null()) {
-      fail_at(key.value->span, "{} is not a value of the partition column {}, which is {}", quote(text_),
-              quote(key.column.text), type_name(type_));
-    }
-    text_ =
-        type_ == Kind::boolean ? fold_name(spelt.as<std::string_view>()) : std::string{spelt.as<std::string_view>()};
   }
 
   [[nodiscard]] size_t position() const { return position_; }

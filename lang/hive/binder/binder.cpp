@@ -4,7 +4,6 @@
 #include "lang/hive/binder/inserts.hpp"
 #include "lang/hive/binder/queries.hpp"
 #include "storage/catalog/warehouse.hpp"
-#include "udf/expr/evaluator.hpp"
 #include "udf/hive/operations.hpp"
 
 namespace trotter::hive {
@@ -54,14 +53,6 @@ std::vector<Field> query_schema(const ast::Query& query, const Environment& envi
     schema.push_back({term.name, term.value->type});
   }
   return schema;
-}
-
-Value bind_constant(const ast::Expr& expr, const Environment& environment) {
-  if (binding::has_subquery(expr)) {
-    fail_at(expr.span, "a constant is needed here, not a subquery");
-  }
-  plan::Plan plan;
-  return evaluate_constant(binding::Scope{context_for(plan, environment), {}}.bind(expr), {});
 }
 
 void check_macro(const ast::CreateMacro& macro, const Environment& environment) {

@@ -36,9 +36,6 @@ BoundStatement bind_create_table(const ast::Query& query, const Table& table, co
 /// The names and types of a query's columns. Two may have one name, and a bare NULL has the type `void`.
 std::vector<Field> query_schema(const ast::Query& query, const Environment& environment);
 
-/// The value of an expression that reads no table.
-Value bind_constant(const ast::Expr& expr, const Environment& environment);
-
 /// Checks that a macro's body makes sense for its parameters.
 void check_macro(const ast::CreateMacro& macro, const Environment& environment);
 

@@ -83,9 +83,6 @@ ExprPtr bind_aggregate(Scope& scope, const ast::Expr& call) {
     names.emplace_back(entry.info.hive);
     names.insert(names.end(), entry.info.aliases.begin(), entry.info.aliases.end());
   }
-  for (const Conditional& conditional : conditionals) {
-    names.emplace_back(conditional.name);
-  }
   for (const auto& [macro, unused] : warehouse.macros) {
     names.push_back(macro);
   }
@@ -148,7 +145,7 @@ ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
     }
     return scope.groups()->grouping(scope, call);
   }
-  if (!is_macro && conditional == std::end(conditionals) && !FunctionRegistry::hive().find(call.text)) {
+  if (!is_macro && !FunctionRegistry::hive().find(call.text)) {
     return bind_created_function(scope, call);
   }
   if (call.distinct || call.ignore_nulls) {

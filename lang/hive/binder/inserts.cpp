@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "lang/hive/binder/partition_value.hpp"
 #include "lang/hive/binder/queries.hpp"
 #include "lang/hive/binder/storage_clauses.hpp"
-#include "storage/catalog/names.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/fs/paths.hpp"
 #include "storage/table/table_use.hpp"
@@ -32,20 +32,6 @@ size_t position_of(const ast::Name& name, std::span<const TableColumn> columns, 
   return found - names.begin();
 }
 
-/// A number or a date is spelt in one way, however it was written.
-std::string static_value(const ast::Name& written, const TableColumn& key) {
-  const Type type = parse_type(key.type);
-  if ((!is_numeric(type) && !is_time(type)) || written.text == default_partition_value) {
-    return written.text;
-  }
-  const ExprPtr value = hive::make_cast(text_constant(written.text), type, nullptr);
-  if (is_null_constant(value)) {
-    fail_at(written.span, "{} does not fit the partition column '{}', which is {}", quote(written.text), key.name,
-            key.type);
-  }
-  return std::string{hive::make_cast(value, Kind::string, nullptr)->value.as<std::string_view>()};
-}
-
 StaticValues static_values(const Table& table, const ast::PartitionSpec& spec) {
   StaticValues values(table.partition_keys.size());
   std::vector<bool> named(values.size());
@@ -56,7 +42,7 @@ StaticValues static_values(const Table& table, const ast::PartitionSpec& spec) {
     }
     named[position] = true;
     if (key.value) {
-      values[position] = static_value(*key.value, table.partition_keys[position]);
+      values[position] = partition_value(*key.value, table.partition_keys[position]);
     }
   }
   if (const auto missing = std::ranges::find(named, false); missing != named.end() && !spec.keys.empty()) {
