@@ -68,17 +68,23 @@ class Buffer final : public Sink, public HeldRows {
     rows_ += batch.rows;
   }
 
-  size_t count_morsels(Execution&) override {
+  size_t count_morsels(Execution& execution) override {
+    constexpr size_t fewest_rows = 64;
+    const size_t total = std::min<size_t>(rows_, limit_);
+    const size_t morsel_rows = std::max(total / (8 * execution.threads), fewest_rows);
     std::ranges::stable_sort(pieces_, {}, &Piece::place);
+    std::vector<Piece> morsels;
     size_t rows = 0;
-    size_t count = 0;
-    for (; count < pieces_.size() && rows < limit_; ++count) {
-      Piece& piece = pieces_[count];
-      piece.first_row = rows;
-      piece.rows = piece.rows.first(std::min(piece.rows.size(), limit_ - rows));
-      rows += piece.rows.size();
+    for (Piece& piece : pieces_) {
+      while (!piece.rows.empty() && rows < total) {
+        const size_t count = std::min({piece.rows.size(), morsel_rows, total - rows});
+        morsels.push_back({.rows = piece.rows.first(count), .first_row = rows});
+        piece.rows = piece.rows.subspan(count);
+        rows += count;
+      }
     }
-    return count;
+    pieces_ = std::move(morsels);
+    return pieces_.size();
   }
 
   void read_morsel(size_t index, Worker& worker, Consumer& out) override {

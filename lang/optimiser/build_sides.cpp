@@ -33,12 +33,20 @@ std::map<NodeId, double> estimate_sizes(const Plan& plan, const Graph& graph) {
   return sizes;
 }
 
-/// The smaller side is held in memory.
+/// The smaller side is held in memory. A small input that a cross product makes large is buffered first: a buffer
+/// deals its rows out to all threads, where a scan would give them all to one.
 void choose_build_sides(Plan& plan, const Graph& graph) {
+  constexpr double few_morsels = 16 << 20;
   const auto sizes = estimate_sizes(plan, graph);
   for (const NodeId id : graph.order()) {
     if (auto* join = plan.get_if<Join>(id)) {
       join->build_left = !join->keep_order && sizes.at(join->left) < sizes.at(join->right);
+      const size_t side = join->build_left;
+      const NodeId probe = inputs(*join)[side];
+      if (join->left_keys.empty() && sizes.at(probe) < few_morsels && sizes.at(id) > 10 * sizes.at(probe)) {
+        const NodeId buffer = plan.add(Sort{probe});
+        *edges(plan[id])[side].input = buffer;
+      }
     }
   }
 }

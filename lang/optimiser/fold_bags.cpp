@@ -48,6 +48,9 @@ class BagFolder {
     // Adding nodes moves the others, so this one is changed in a copy.
     Node node = plan_[id];
     aliases_.resolve(node);
+    if (const auto* unnest = std::get_if<Unnest>(&node)) {
+      node = flatten_whole_input(*unnest).value_or(node);
+    }
     for (const Edge& edge : edges(node)) {
       const NodeId unfiltered = skip_computing(*edge.input);
       for (ExprPtr* expr : edge.exprs) {
@@ -75,6 +78,19 @@ class BagFolder {
       id = compute->input;
     }
     return id;
+  }
+
+  /// Flattening the bag of a GROUP ALL, which one thread would have to do, is a cross product with the rows themselves.
+  std::optional<Node> flatten_whole_input(const Unnest& unnest) {
+    std::optional<BagRows> bag = rows_of(unnest.list->calls(op::null_as_element) ? unnest.list->args[0] : unnest.list);
+    if (!bag || bag->limit || !bag->input.keys.empty() || skip_computing(unnest.input) != bag->aggregate) {
+      return std::nullopt;
+    }
+    apply_filter(*bag);
+    const NodeId rows =
+        bag->sort_keys.empty() ? bag->input.node : plan_.add(Sort{bag->input.node, bag->sort_keys, bag->orders});
+    const NodeId elements = plan_.add(Union{{{rows, {bag->element}}}, {unnest.element}});
+    return Join{.left = elements, .right = unnest.input, .keep_order = true};
   }
 
   void learn_bag(NodeId aggregate, const Aggregate::Input& input, const Aggregate::Measure& measure) {

@@ -28,11 +28,17 @@ class JoinOrderer {
     if (parts_.size() < 3) {
       return;
     }
-    // The largest input streams through every join. Each step takes the smallest part that has a key to join on.
-    Part joined = take_part(std::ranges::max_element(parts_, {}, &Part::size));
+    // The largest input streams through every join. Each step takes the smallest part that has a key to join on, and
+    // best a key to a larger part: that is likely a lookup, where the other way round multiplies rows.
+    std::vector<Part> taken{take_part(std::ranges::max_element(parts_, {}, &Part::size))};
+    Part joined = taken[0];
+    const auto cost = [&](const Part& part) {
+      const auto looks_up = [&](const Part& other) { return other.size >= part.size && connects(other, part); };
+      return std::tuple{!connects(joined, part), std::ranges::none_of(taken, looks_up), part.size};
+    };
     while (!parts_.empty()) {
-      const auto cost = [&](const Part& part) { return std::pair{!connects(joined, part), part.size}; };
-      joined = join(std::move(joined), take_part(std::ranges::min_element(parts_, {}, cost)));
+      taken.push_back(take_part(std::ranges::min_element(parts_, {}, cost)));
+      joined = join(std::move(joined), taken.back());
     }
     plan_[root] = Compute{joined.node};
   }

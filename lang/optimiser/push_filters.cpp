@@ -6,6 +6,10 @@
 namespace trotter::plan {
 namespace {
 
+bool is_costly(const Node& node) {
+  return !std::holds_alternative<Compute>(node) && !std::holds_alternative<Filter>(node);
+}
+
 class FilterPusher {
  public:
   FilterPusher(Plan& plan, const Graph& graph) : plan_{plan}, graph_{graph}, known_nodes_{plan.size()} {}
@@ -26,7 +30,7 @@ class FilterPusher {
       if (!side) {
         break;
       }
-      if (!plan_.get_if<Compute>(id) && !plan_.get_if<Filter>(id)) {
+      if (is_costly(plan_[id])) {
         best = {id, *side};
       }
       id = inputs(plan_[id])[*side];
@@ -114,8 +118,14 @@ std::vector<ExprPtr> shared_by_branches(const ExprPtr& condition) {
 /// see rows that the script would have dropped first.
 void push_filters_down(Plan& plan, const Graph& graph) {
   FilterPusher pusher{plan, graph};
+  // Knowing where there is nothing to get past keeps a long chain of filters from being walked by each of them.
+  std::set<NodeId> after_costly;
   for (const NodeId id : graph.order()) {
-    if (const auto* found = plan.get_if<Filter>(id)) {
+    const std::vector<NodeId> passed = passed_inputs(plan[id]);
+    if (!passed.empty() && (is_costly(plan[id]) || after_costly.contains(passed[0]))) {
+      after_costly.insert(id);
+    }
+    if (const auto* found = plan.get_if<Filter>(id); found && after_costly.contains(id)) {
       const Filter filter = *found;
       std::vector<ExprPtr> parts = conjuncts(filter.condition);
       std::erase_if(parts, [&](const ExprPtr& part) {

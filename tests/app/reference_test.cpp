@@ -31,8 +31,20 @@ TEST_CASE_METHOD(Workplace, "each Pig function's example gives what the referenc
   CHECK(number > 200);
 }
 
+TEST_CASE_METHOD(Workplace, "each Hive function's example gives what the reference says", "[reference]") {
+  size_t number = 0;
+  for (const FunctionEntry& entry : FunctionRegistry::hive().entries()) {
+    if (const FunctionInfo& info = entry.info; !info.summary.empty()) {
+      const std::string name = fmt::format("s{}.hql", ++number);
+      write(name, fmt::format("SELECT `{}`({});", info.hive, info.example));
+      check_example(info, run("TZ=UTC trotter hive -S -f " + name));
+    }
+  }
+  CHECK(number > 150);
+}
+
 TEST_CASE_METHOD(Workplace, "the manual has the reference that the registry gives", "[reference]") {
-  for (const std::string language : {"pig"}) {
+  for (const std::string language : {"pig", "hive"}) {
     INFO("to update it: trotter functions " << language << " > docs/" << language << "-functions.md");
     const bool current =
         run("trotter functions " + language).output ==
