@@ -122,9 +122,10 @@ std::vector<Element> split(std::string_view pattern, Syntax syntax) {
 
 }  // namespace
 
-DatePattern::DatePattern(std::string_view pattern, Syntax syntax)
+DatePattern::DatePattern(std::string_view pattern, Syntax syntax, std::string_view utc_name)
     : text_{pattern},
       syntax_{syntax},
+      utc_name_{utc_name},
       elements_{split(pattern, syntax)},
       earliest_year_{civil_time(current_millis()).date.year - 80} {
   if (elements_.empty() && syntax == Syntax::joda) {

@@ -80,8 +80,8 @@ class DatePattern {
     std::optional<Zone> offset;
   };
 
-  /// Throws Error if the pattern is malformed.
-  explicit DatePattern(std::string_view pattern, Syntax syntax = Syntax::joda);
+  /// Throws Error if the pattern is malformed. `utc_name`, a literal, is what `z` writes for UTC.
+  explicit DatePattern(std::string_view pattern, Syntax syntax = Syntax::joda, std::string_view utc_name = "UTC");
 
   /// Throws Error if the pattern has a letter that can be written but not read.
   void require_parsable() const;
@@ -96,6 +96,7 @@ class DatePattern {
  private:
   std::string text_;
   Syntax syntax_;
+  std::string_view utc_name_;
   std::vector<Element> elements_;
   size_t room_ = 0;
   /// Two-digit years fall in the hundred that starts here.

@@ -53,10 +53,10 @@ char* write_text(char* out, std::string_view text) {
   return out + text.copy(out, text.size());
 }
 
-[[gnu::noinline]] char* write_zone_name(char* out, const Element& element, DateTime time, int64_t offset,
-                                        Syntax syntax) {
+[[gnu::noinline]] char* write_zone_name(char* out, const Element& element, DateTime time, int64_t offset, Syntax syntax,
+                                        std::string_view utc_name) {
   const bool java = syntax == Syntax::java;
-  const std::string abbreviation = java && time.zone() == utc_zone ? "GMT" : zone_abbreviation(time);
+  const std::string abbreviation = time.zone() == utc_zone ? std::string{utc_name} : zone_abbreviation(time);
   if (abbreviation.starts_with('+') || abbreviation.starts_with('-')) {
     return write_offset(write_text(out, java ? "GMT" : ""), offset, true);
   }
@@ -102,7 +102,7 @@ char* write_iso_offset(char* out, int64_t offset, int width) {
       case Form::offset: out = write_offset(out, offset, element.width == 2); break;
       case Form::iso_offset: out = write_iso_offset(out, offset, element.width); break;
       case Form::zone_id: out = write_text(out, zone_id(time.zone())); break;
-      case Form::zone_name: out = write_zone_name(out, element, time, offset, syntax_); break;
+      case Form::zone_name: out = write_zone_name(out, element, time, offset, syntax_, utc_name_); break;
     }
   }
   return out;

@@ -51,7 +51,7 @@ BoundFunction bind_date_extractor(const Call& call) {
     fail("DateExtractor takes at most 3 constructor arguments, not {}", options.size());
   }
   const DatePattern from{options.size() >= 2 ? options[0] : "dd/MMM/yyyy:HH:mm:ss Z", DatePattern::Syntax::java};
-  const DatePattern to{options.empty() ? "yyyy-MM-dd" : options[options.size() >= 2], DatePattern::Syntax::java};
+  const DatePattern to{options.empty() ? "yyyy-MM-dd" : options[options.size() >= 2], DatePattern::Syntax::java, "GMT"};
   from.require_parsable();
   const Zone zone = options.size() == 3 ? require_java_zone(options[2]) : utc_zone;
   return bind_rows([from, to, zone](std::string_view text, Arena& arena) {

@@ -5,7 +5,6 @@
 #include "runtime/error.hpp"
 #include "runtime/memory/byte_buffer.hpp"
 #include "udf/collection/bag_vectors.hpp"
-#include "udf/hive/scalar/characters.hpp"
 #include "udf/hive/scalar/forms.hpp"
 #include "udf/hive/value_text.hpp"
 
@@ -113,18 +112,23 @@ Text space(int32_t count, Arena& arena) {
   return repeat(" ", count, arena);
 }
 
+size_t unit_count(Text text) {
+  return is_ascii_padded(text) ? text.size() : utf8::utf16_length(text);
+}
+
+/// Lengths are in UTF-16 units.
 template <bool on_left>
 std::optional<Text> pad(Text text, int32_t length, Text padding, Arena& arena) {
   if (length < 0 || padding.empty()) {
     return std::nullopt;
   }
-  const size_t present = character_count(text);
+  const size_t present = unit_count(text);
   if (std::cmp_greater_equal(present, length)) {
-    return first_characters(text, length);
+    return utf8::utf16_slice(text, 0, length, arena);
   }
   const size_t missing = length - present;
-  const size_t times = missing / character_count(padding);
-  const Text part = first_characters(padding, missing % character_count(padding));
+  const size_t times = missing / unit_count(padding);
+  const Text part = utf8::utf16_slice(padding, 0, missing % unit_count(padding), arena);
   char* const start = allocate_text(text.size() + padding.size() * times + part.size(), arena);
   char* const padded = write_times(write_times(write_times(start, text, !on_left), padding, times), part, 1);
   return Text{start, write_times(padded, text, on_left)};
