@@ -43,9 +43,10 @@ TEST_CASE("a window aggregate is that of the frame's own values", "[window]") {
   CAPTURE(before, after);
   Arena arena;
   const Vector lists = random_lists(arena);
-  const Vector sums = window::sum(lists, {before, after}, arena);
-  const Vector least = window::minimum(lists, {before, after}, arena);
-  const Vector counts = window::count(lists, {before, after}, arena);
+  const window::Frames frames = window::row_frames(lists, {before, after}, arena);
+  const Vector sums = window::sum(lists.elements(), frames, arena);
+  const Vector least = window::minimum(lists.elements(), frames, arena);
+  const Vector counts = window::count(lists.elements(), frames, arena);
 
   for (size_t row = 0; row < lists.size; ++row) {
     const Range list = lists.range(row);

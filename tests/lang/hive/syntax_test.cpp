@@ -180,7 +180,7 @@ TEST_CASE("a command's text has no comments or strings that could hide a semicol
     statements.emplace_back(statement.text());
   }
   CHECK(statements ==
-        Strings{"dfs -ls a/*", "!ls --all", "SET a=it's", "SET b=x;y", "SELECT ';' -- ;\n", "SET c=1\n2"});
+        Strings{"dfs -ls a/*", "!ls --all", "SET a=it's", "SET b=x;y", "SELECT '\\;' -- ;\n", "SET c=1\n2"});
 }
 
 TEST_CASE("an error after a variable points at what was written", "[hive][syntax]") {
