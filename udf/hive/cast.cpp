@@ -100,11 +100,14 @@ Vector to_timestamps(const Vector& values, Zone zone, Arena& arena) {
   // About 300,000 years, which the calendar can print.
   constexpr int most_digits = 22;
   const bool millis = is_integral(values.type) || values.type == Kind::boolean;
+  // Digits below a nanosecond are cut off, not rounded.
+  const int spare = millis ? 0 : max_precision - most_digits;
   const Vector numbers = values.type == Kind::float32 ? between_numbers(values, Kind::float64, arena) : values;
-  const Vector nanos = between_numbers(numbers, decimal_type(most_digits, millis ? 6 : nano_scale), arena);
-  return map_values(nanos, Type::of(Meaning::timestamp), arena, [zone](Int128 slot) {
-    const int64_t offset = zone_offset(zone, split_seconds(slot.value).seconds * millis_per_second);
-    return Int128{slot.value + Wide{offset} * (nanos_per_second / millis_per_second)};
+  const Type exact = decimal_type(most_digits + spare, millis ? 6 : nano_scale + spare);
+  return map_values(between_numbers(numbers, exact, arena), Type::of(Meaning::timestamp), arena, [=](Int128 slot) {
+    const Wide nanos = millis ? slot.value : slot.value / wide_powers_of_ten[spare];
+    const int64_t offset = zone_offset(zone, split_seconds(nanos).seconds * millis_per_second);
+    return Int128{nanos + Wide{offset} * (nanos_per_second / millis_per_second)};
   });
 }
 
