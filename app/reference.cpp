@@ -6,6 +6,7 @@
 #include "app/exit_code.hpp"
 #include "storage/format/format.hpp"
 #include "storage/fs/console.hpp"
+#include "udf/hive/window/operations.hpp"
 #include "udf/registry.hpp"
 
 namespace trotter {
@@ -40,12 +41,14 @@ std::string other_names(std::span<const std::string_view> aliases, std::string_v
 }
 
 std::string function_row(const FunctionInfo& info, std::string_view package, std::string_view name) {
-  const std::string defined =
-      info.example_options.empty() ? "" : code(fmt::format("DEFINE {0} {0}({1})", name, info.example_options)) + "; ";
+  const bool is_window = info.example_options == hive::ops::over;
+  const std::string defined = info.example_options.empty() || is_window
+                                  ? ""
+                                  : code(fmt::format("DEFINE {0} {0}({1})", name, info.example_options)) + "; ";
   const std::string gives = info.gives == "*" ? "varies" : info.gives.empty() ? "nothing" : code(info.gives);
   return fmt::format("| {} | {}{} | {}{} | {} |\n", code(fmt::format("{}({})", name, info.usage)), cell(info.summary),
-                     other_names(info.aliases, package), defined, code(fmt::format("{}({})", name, info.example)),
-                     gives);
+                     other_names(info.aliases, package), defined,
+                     code(fmt::format("{}({}){}", name, info.example, is_window ? " OVER ()" : "")), gives);
 }
 
 std::string function_tables(const FunctionRegistry& registry) {

@@ -36,7 +36,8 @@ TEST_CASE_METHOD(Workplace, "each Hive function's example gives what the referen
   for (const FunctionEntry& entry : FunctionRegistry::hive().entries()) {
     if (const FunctionInfo& info = entry.info; !info.summary.empty()) {
       const std::string name = fmt::format("s{}.hql", ++number);
-      write(name, fmt::format("SELECT `{}`({});", info.hive, info.example));
+      write(name,
+            fmt::format("SELECT `{}`({}){};", info.hive, info.example, info.example_options.empty() ? "" : " OVER ()"));
       check_example(info, run("TZ=UTC trotter hive -S -f " + name));
     }
   }
