@@ -27,10 +27,6 @@ dependencies:
   - lz4-c=1.10
   - openssl=3
   - libsqlite=3.54
-  - libarrow=25
-  - libparquet=25
-  - orc=2.3
-  - luajit-openresty=2.1
   - tzdata
   # Tests and checks
   - catch2=3.16
