@@ -71,7 +71,7 @@ constexpr auto add_partitions_def =
     flag("IF NOT EXISTS"_t, &AddPartitions::if_not_exists) >> +new_partition[add_to(&AddPartitions::partitions)];
 
 constexpr auto drop_partitions_def =
-    flag("IF EXISTS"_t, &DropPartitions::if_exists) >> partition_range[add_to(&DropPartitions::partitions)] % ","_t
+    flag("IF EXISTS"_t, &DropPartitions::if_exists) > partition_range[add_to(&DropPartitions::partitions)] % ","_t
     > -"IGNORE PROTECTION"_quiet > flag("PURGE"_t, &DropPartitions::purge);
 
 constexpr auto exchange_partition_def =

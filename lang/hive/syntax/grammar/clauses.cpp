@@ -30,9 +30,9 @@ constexpr auto not_enforced =
     > -"NOVALIDATE"_t > -("RELY"_t | "NORELY"_t);
 
 constexpr auto column_constraint =
-    -("CONSTRAINT"_quiet > name[ignore])
-    >> ( "NOT NULL"_quiet | "PRIMARY KEY"_quiet | "UNIQUE"_quiet | reference | check
-       | "DEFAULT"_quiet[refuse("a default value")])
+    (-("CONSTRAINT"_quiet > name[ignore])
+     >> ( "NOT NULL"_quiet | "PRIMARY KEY"_quiet | "UNIQUE"_quiet | reference | check
+        | "DEFAULT"_quiet[refuse("a default value")]))
     > not_enforced;
 
 // A column can have any of these words as its name, and then a type follows.

@@ -41,8 +41,8 @@ constexpr auto create_database_def =
     > -("WITH DBPROPERTIES"_t > properties[to(&CreateDatabase::properties)]);
 
 constexpr auto create_table_def =
-    flag("TEMPORARY"_t, &CreateTable::temporary) >> -("EXTERNAL"_t[set(&CreateTable::external, true)] | "MANAGED"_quiet)
-    >> "TABLE"_t
+    (flag("TEMPORARY"_t, &CreateTable::temporary) >> -("EXTERNAL"_t[set(&CreateTable::external, true)] | "MANAGED"_quiet)
+     >> "TABLE"_t)
     > flag("IF NOT EXISTS"_t, &CreateTable::if_not_exists) > table_name[to(&CreateTable::table)]
     > ( ("LIKE"_t > table_name[to(&CreateTable::like)])
       | ( -column_definitions[to(&CreateTable::columns)]
@@ -71,7 +71,7 @@ constexpr auto create_view_def =
     > "AS"_t > view_query;
 
 constexpr auto altered_view_def =
-    table_name[to(&CreateView::view)] >> ("AS"_t | &("SELECT"_quiet | "WITH"_quiet))
+    (table_name[to(&CreateView::view)] >> ("AS"_t | &("SELECT"_quiet | "WITH"_quiet)))
     > view_query > x3::eps[set(&CreateView::must_exist, true)];
 
 constexpr auto create_index_def =
@@ -87,7 +87,7 @@ constexpr auto resource_def =
     &("JAR"_t | "FILE"_t | "ARCHIVE"_t) > name[to(&Resource::kind)] > string_literal[to(&Resource::path)];
 
 constexpr auto create_function_def =
-    flag("TEMPORARY"_t, &CreateFunction::temporary) >> "FUNCTION"_t
+    (flag("TEMPORARY"_t, &CreateFunction::temporary) >> "FUNCTION"_t)
     > function_identifier[to(&CreateFunction::name)] > "AS"_t > string_literal[to(&CreateFunction::java_class)]
     > -("USING"_t > resource[add_to(&CreateFunction::resources)] % ","_t);
 
@@ -109,7 +109,7 @@ constexpr auto drop_index_def =
     > "ON"_t > table_name[to(&DropIndex::table)];
 
 constexpr auto drop_function_def =
-    flag("TEMPORARY"_t, &DropFunction::temporary) >> "FUNCTION"_t
+    (flag("TEMPORARY"_t, &DropFunction::temporary) >> "FUNCTION"_t)
     > flag("IF EXISTS"_t, &DropFunction::if_exists) > function_identifier[to(&DropFunction::name)];
 
 constexpr auto drop_macro_def =

@@ -102,7 +102,7 @@ constexpr auto script_column_def = name[to(&Column::name)][default_to_string] >>
 constexpr auto script_columns = script_column[add_to(&Transform::columns)] % ","_t;
 
 constexpr auto transform_def = spanned(
-    -row_format[to(&Transform::input_format)] >> -("RECORDWRITER"_quiet > string_literal[to(&Transform::record_writer)])
+    -row_format[to(&Transform::input_format)] > -("RECORDWRITER"_quiet > string_literal[to(&Transform::record_writer)])
     > "USING"_t > command[to(&Transform::command)]
     > -("AS"_t > (("("_t > script_columns > ")"_t) | script_columns))
     > -row_format[to(&Transform::output_format)] > -("RECORDREADER"_quiet > string_literal[to(&Transform::record_reader)]));

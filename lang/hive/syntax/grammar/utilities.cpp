@@ -76,7 +76,7 @@ constexpr auto show_def =
       | ("CREATE"_t > ( ("TABLE"_t[shows(What::create_table)] > shown_table)
                       | (database_word[shows(What::create_database)] > name[to(&Show::database)])))
       | ("FUNCTIONS"_t[shows(What::functions)] > matching)
-      | (flag("FORMATTED"_quiet, &Show::formatted) >> ("INDEXES"_t | "INDEX"_quiet)[shows(What::indexes)]
+      | ((flag("FORMATTED"_quiet, &Show::formatted) >> ("INDEXES"_t | "INDEX"_quiet)[shows(What::indexes)])
          > "ON"_t > qualified_table));
 
 constexpr auto described_partition = partition[to(&DescribeTable::partition)];
@@ -85,8 +85,8 @@ constexpr auto described_column = path_step[add_to(&DescribeTable::column)] % ".
 constexpr auto describe_table_def =
     -( "EXTENDED"_t[set(&DescribeTable::detail, Detail::extended)]
      | "FORMATTED"_t[set(&DescribeTable::detail, Detail::formatted)])
-    >> table_name[to(&DescribeTable::table)]
-    > -((described_partition > -described_column) | (-"."_quiet >> described_column > -described_partition));
+    > table_name[to(&DescribeTable::table)]
+    > -((described_partition > -described_column) | ((-"."_quiet >> described_column) > -described_partition));
 
 constexpr auto describe_database_def =
     database_word > flag("EXTENDED"_t, &DescribeDatabase::extended) > name[to(&DescribeDatabase::name)];
