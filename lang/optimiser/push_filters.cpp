@@ -10,6 +10,38 @@ bool is_costly(const Node& node) {
   return !std::holds_alternative<Compute>(node) && !std::holds_alternative<Filter>(node);
 }
 
+/// `condition` with `values` in place of `columns`. Null if it reads any other, or would repeat real work.
+ExprPtr in_terms_of(const ExprPtr& condition, std::span<const Column> columns, std::span<const ExprPtr> values) {
+  ExprPtr result = condition;
+  for (const ColumnId id : condition->columns) {
+    const size_t position = std::ranges::find(columns, id, &Column::id) - columns.begin();
+    if (position == columns.size() || !values[position]->cheap || !values[position]->deterministic) {
+      return nullptr;
+    }
+    result = substitute(result, id, values[position]);
+  }
+  return result;
+}
+
+/// What `in_terms_of` gives for each input of a union or an aggregate.
+std::vector<ExprPtr> for_each_input(const Node& node, const ExprPtr& condition) {
+  std::vector<ExprPtr> conditions;
+  if (const auto* rows = std::get_if<Union>(&node)) {
+    for (const Union::Input& input : rows->inputs) {
+      conditions.push_back(in_terms_of(condition, rows->columns, input.values));
+    }
+  }
+  // A costly test is better made once for each group. Keys of some kinds are equal without being alike.
+  const auto is_exact = [](const Column& key) { return key.type != Kind::datetime && key.type.kind() <= Kind::bytes; };
+  const auto* groups = std::get_if<Aggregate>(&node);
+  if (groups && !groups->keys.empty() && condition->cheap && std::ranges::all_of(groups->keys, is_exact)) {
+    for (const Aggregate::Input& input : groups->inputs) {
+      conditions.push_back(in_terms_of(condition, groups->keys, input.keys));
+    }
+  }
+  return conditions;
+}
+
 class FilterPusher {
  public:
   FilterPusher(Plan& plan, const Graph& graph) : plan_{plan}, graph_{graph}, known_nodes_{plan.size()} {}
@@ -28,6 +60,9 @@ class FilterPusher {
       }
       const std::optional<size_t> side = way_down(id, condition);
       if (!side) {
+        if (push_across(condition, id)) {
+          return true;
+        }
         break;
       }
       if (is_costly(plan_[id])) {
@@ -36,13 +71,31 @@ class FilterPusher {
       id = inputs(plan_[id])[*side];
     }
     if (best) {
-      const NodeId filter = plan_.add(Filter{inputs(plan_[best->first])[best->second], condition});
-      *edges(plan_[best->first])[best->second].input = filter;
+      filter_input(best->first, best->second, condition);
     }
     return best.has_value();
   }
 
  private:
+  void filter_input(NodeId id, size_t side, const ExprPtr& condition) {
+    const NodeId filter = plan_.add(Filter{inputs(plan_[id])[side], condition});
+    *edges(plan_[id])[side].input = filter;
+  }
+
+  /// Applies a condition on a union's columns, or on an aggregate's keys, to each of its inputs instead.
+  bool push_across(const ExprPtr& condition, NodeId id) {
+    const std::vector<ExprPtr> conditions = for_each_input(plan_[id], condition);
+    if (conditions.empty() || std::ranges::contains(conditions, nullptr)) {
+      return false;
+    }
+    for (size_t side = 0; side < conditions.size(); ++side) {
+      if (!push(conditions[side], inputs(plan_[id])[side])) {
+        filter_input(id, side, conditions[side]);
+      }
+    }
+    return true;
+  }
+
   [[nodiscard]] bool comes_from(const ExprPtr& expr, NodeId side) const {
     const std::set<NodeId> makers = column_makers(plan_, side);
     return std::ranges::all_of(expr->columns, [&](ColumnId column) { return makers.contains(graph_.maker(column)); });
@@ -114,15 +167,16 @@ std::vector<ExprPtr> shared_by_branches(const ExprPtr& condition) {
 
 }  // namespace
 
-/// Moves the parts of a filter below the joins, sorts and unnests before it. Only harmless parts move, since they then
-/// see rows that the script would have dropped first.
+/// Moves the parts of a filter below the joins, sorts, unnests, unions and aggregates before it. Only harmless parts
+/// move, since they then see rows that the script would have dropped first.
 void push_filters_down(Plan& plan, const Graph& graph) {
   FilterPusher pusher{plan, graph};
   // Knowing where there is nothing to get past keeps a long chain of filters from being walked by each of them.
   std::set<NodeId> after_costly;
   for (const NodeId id : graph.order()) {
     const std::vector<NodeId> passed = passed_inputs(plan[id]);
-    if (!passed.empty() && (is_costly(plan[id]) || after_costly.contains(passed[0]))) {
+    if (passed.empty() ? plan.get_if<Union>(id) || plan.get_if<Aggregate>(id)
+                       : is_costly(plan[id]) || after_costly.contains(passed[0])) {
       after_costly.insert(id);
     }
     if (const auto* found = plan.get_if<Filter>(id); found && after_costly.contains(id)) {
