@@ -36,8 +36,11 @@ TEST_CASE_METHOD(Workplace, "each Hive function's example gives what the referen
   for (const FunctionEntry& entry : FunctionRegistry::hive().entries()) {
     if (const FunctionInfo& info = entry.info; !info.summary.empty()) {
       const std::string name = fmt::format("s{}.hql", ++number);
-      write(name,
-            fmt::format("SELECT `{}`({}){};", info.hive, info.example, info.example_options.empty() ? "" : " OVER ()"));
+      // A stand-in for a Java class has no name until it is given one.
+      const std::string start = info.hive.contains('.')
+                                    ? fmt::format("CREATE TEMPORARY FUNCTION f AS '{}'; SELECT f", info.hive)
+                                    : fmt::format("SELECT `{}`", info.hive);
+      write(name, fmt::format("{}({}){};", start, info.example, info.example_options.empty() ? "" : " OVER ()"));
       check_example(info, run("TZ=UTC trotter hive -S -f " + name));
     }
   }
