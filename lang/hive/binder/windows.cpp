@@ -271,13 +271,12 @@ class Pass {
 };
 
 void add_pass(Scope& scope, const WindowCall& first, std::span<WindowCall> calls) {
-  const WindowCall model = first;
-  Pass pass{scope, model};
+  Pass pass{scope, first};
   const auto carry = [&](ExprPtr& value) { value = pass.carry(value); };
   for (WindowCall& call : calls) {
     if (call.value) {
       carry(call.value);
-    } else if (call.can_follow(model)) {
+    } else if (call.can_follow(first)) {
       call.value = pass.compute(call);
     } else {
       for (Values* values : {&call.partition, &call.order.keys, &call.arguments}) {
