@@ -7,8 +7,10 @@
 #include "runtime/vector/vector.hpp"
 #include "storage/catalog/table_files.hpp"
 
-// What a rebuild stores for one data file: docs/tables.md gives the format. An index is only a cache, so a file that is
-// missing, damaged, of another version or made for other data is ignored.
+// A rebuild stores one summary for each data file, named for hashes of the partition's and the file's paths. It is a
+// line with the format's version, an 8-byte checksum, and for each block a 4-byte size and a row as row_codec.hpp
+// encodes it. The checksum also covers the data file's size, times and inode, and how the table reads it. An index is
+// only a cache, so a summary that is missing, damaged, of another version or made from other data is ignored.
 
 namespace trotter::tables {
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/error.hpp"
 #include "runtime/memory/bytes.hpp"
 #include "runtime/vector/builder.hpp"
 #include "storage/table/serde/lazy_simple.hpp"
 #include "storage/table/serde/printing.hpp"
+#include "udf/hive/types.hpp"
 
 namespace trotter::tables {
 namespace {
@@ -54,11 +56,11 @@ class LazyDecoder final : public RowDecoder {
     null_text_.append(syntax.null_text);
   }
 
-  Batch decode(const Vector& records, const Placer& /*place*/, Arena& arena) override {
+  Batch decode(const Vector& records, const Placer& place, Arena& arena) override {
     const size_t width = width_of(columns_);
     const FieldGrid fields =
         cut_fields(records, 0, width, syntax_.last_takes_rest && width == syntax_.columns.size(), arena);
-    const auto column = [&](size_t position) { return read_column(fields.column(position), position, arena); };
+    const auto column = [&](size_t position) { return read_column(fields.column(position), position, place, arena); };
     return gather_columns(columns_, records.size, column, arena);
   }
 
@@ -73,7 +75,7 @@ class LazyDecoder final : public RowDecoder {
     const FieldIndex index{lines, find, FieldIndex::Empty::text, arena};
     push_batches(index.lines(), worker, out, [&](std::span<const Range> batch) {
       const auto column = [&](size_t position) {
-        return read_column(index.column(batch, position, arena), position, arena);
+        return read_column(index.column(batch, position, arena), position, place, arena);
       };
       return gather_columns(columns_, batch.size(), column, arena);
     });
@@ -135,8 +137,21 @@ class LazyDecoder final : public RowDecoder {
     return ranged_vector(type, {ranges.values<Range>(), ranges.size}, ranges.nulls, items, arena);
   }
 
-  Vector read_column(const Vector& fields, size_t position, Arena& arena) const {
-    return read(fields, syntax_.columns[position].type, 1, arena);
+  /// One bad field is an everyday NULL. A batch of nothing else most often means that the table has the wrong format.
+  Vector read_column(const Vector& fields, size_t position, const Placer& place, Arena& arena) const {
+    const auto& [name, type] = syntax_.columns[position];
+    const Vector values = read(fields, type, 1, arena);
+    const std::string_view first = fields.text(0);
+    if (values.is_null(0) && !first.empty() && first != syntax_.null_text &&
+        !std::memchr(values.nulls, 0, values.size)) {
+      syntax_.unreadable.once([&] {
+        return fmt::format(
+            "{}: {} is not of type {}, so the column '{}' is NULL, as it is in the rows that follow. Check the table's "
+            "delimiter and columns",
+            place(first.data()), quote(first), hive::type_name(type), name);
+      });
+    }
+    return values;
   }
 
   /// `level` is that of the separator between the members of `type`.

@@ -99,7 +99,8 @@ class LazyEncoder {
     std::string_view* escaped = nullptr;
     for (size_t row = 0; row < texts.size; ++row) {
       const std::string_view text = texts.text(row);
-      const size_t at = text.find_first_of(special, find_byte(text, suspects));
+      const size_t suspect = find_byte(text, suspects);
+      const size_t at = suspect < text.size() ? text.find_first_of(special, suspect) : std::string_view::npos;
       if (at == std::string_view::npos) [[likely]] {
         continue;
       }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "storage/format/rows/parts.hpp"
 #include "storage/table/serde/reading.hpp"
 
 // LazySimpleSerDe, and MultiDelimitSerDe, which differs only in its first separator.
@@ -17,6 +18,7 @@ struct LazySyntax {
   std::string null_text;
   std::optional<char> escape;
   bool last_takes_rest = false;
+  Warning unreadable;
 };
 
 /// The syntax and the reader must outlive the decoder.
