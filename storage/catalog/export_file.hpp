@@ -19,7 +19,7 @@ struct ExportedTable {
 };
 
 std::string write_export_file(const ExportedTable& exported);
-/// Throws Error if it is damaged.
+/// Reads trotter's or Hive's. Throws Error if it is damaged.
 ExportedTable read_export_file(std::string_view text);
 
 }  // namespace trotter

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 
 #include "runtime/error.hpp"
 #include "storage/fs/local_file_system.hpp"
@@ -10,7 +11,10 @@ namespace trotter {
 /// The local file system, on which one chosen step fails. Every call counts as a step.
 class FaultyFileSystem final : public FileSystem {
  public:
-  explicit FaultyFileSystem(size_t failing_step) : failing_step_{failing_step} {}
+  /// `on_failure` runs first, and may end the process.
+  explicit FaultyFileSystem(
+      size_t failing_step, std::function<void()> on_failure = [] {})
+      : failing_step_{failing_step}, on_failure_{std::move(on_failure)} {}
 
   [[nodiscard]] bool has_failed() const { return steps_ > failing_step_; }
 
@@ -45,6 +49,7 @@ class FaultyFileSystem final : public FileSystem {
 
   FileSystem& step() {
     if (steps_++ == failing_step_) {
+      on_failure_();
       fail("the disk failed");
     }
     return local_file_system();
@@ -54,6 +59,7 @@ class FaultyFileSystem final : public FileSystem {
   }
 
   size_t failing_step_;
+  std::function<void()> on_failure_;
   std::atomic<size_t> steps_ = 0;
 };
 

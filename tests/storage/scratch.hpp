@@ -39,7 +39,7 @@ struct Scratch {
     return *local_file_system().real_path(pattern);
   }
 
-  Scratch() {
+  explicit Scratch(const std::string& parent = "/tmp") : root{make_root(parent + "/trotter-test-XXXXXX")} {
     make_folders(files, work);
     make_folders(files, root + "/users/me");
   }
@@ -67,7 +67,7 @@ struct Scratch {
   }
 
   FileSystem& files = local_file_system();
-  std::string root = make_root("/tmp/trotter-test-XXXXXX");
+  std::string root;
   std::string work = root + "/jobs/work";
   ScopedVariable home{"HOME", root + "/users/me"};
   ScopedVariable trotter_home{"TROTTER_HOME", root + "/state/trotter"};

@@ -183,7 +183,8 @@ std::vector<TableColumn> described_columns(const StorageDescriptor& storage) {
                      "serde2.RegexSerDe"},
           [&](const char* name) { return storage.serde.ends_with(name) && !storage.serde.contains("contrib"); })) {
     for (TableColumn& column : columns) {
-      column.comment = column.comment.empty() ? "from deserializer" : column.comment;
+      column.comment =
+          column.comment.empty() || storage.serde.ends_with("OpenCSVSerde") ? "from deserializer" : column.comment;
     }
   }
   return columns;

@@ -27,7 +27,8 @@ std::string fact(const std::string& name, const std::string& value) {
 }
 
 std::string column_lines(const std::vector<TableColumn>& columns, bool with_header) {
-  std::string text = with_header ? padded_line({"# col_name", "data_type", "comment"}) + line_of({""}, width) : "";
+  std::string text =
+      with_header ? padded_line({"# " + padded("col_name"), "data_type", "comment"}) + line_of({""}, width) : "";
   for (const auto& [name, type, comment] : columns) {
     text += padded_line({name, type, comment});
   }

@@ -88,7 +88,8 @@ void add_partitions(const ast::AddPartitions& add, const Table& table, Commit& c
     }
     std::string& folder = partition.storage.location;
     if (location) {
-      const bool relative = !location->text.starts_with('/') && !location->text.contains(":/");
+      const bool relative =
+          !location->text.starts_with('/') && !location->text.starts_with("file:") && !location->text.contains(":/");
       folder =
           relative ? absolute_path(location->text, table.storage.location) : resolve_location(*location, environment);
     }
