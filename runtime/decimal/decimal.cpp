@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime/decimal/digits.hpp"
+#include "runtime/decimal/small.hpp"
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
 
@@ -19,6 +20,9 @@ int sign_of(const Digits& number) {
 }  // namespace
 
 std::optional<std::string_view> parse(std::string_view text, Arena& arena) {
+  if (const Small small = Small::read(text); small.fits()) {
+    return small.print(arena);
+  }
   return Digits::read(text).transform([&](const Digits& number) { return number.print(arena); });
 }
 
@@ -27,8 +31,10 @@ std::optional<std::string_view> parse_integer(std::string_view text, Arena& aren
 }
 
 std::string_view from_long(int64_t value, Arena& arena) {
-  char text[max_number_text];
-  return arena.copy({text, print_number(text, value)});
+  char* start = arena.allocate(max_number_text);
+  char* end = print_number(start, value);
+  arena.trim(end);
+  return {start, end};
 }
 
 std::string_view from_double(double value, Arena& arena) {
@@ -74,6 +80,9 @@ int64_t precision(std::string_view number) {
 }
 
 int compare(std::string_view a, std::string_view b) {
+  if (const Small difference = Small::read(a).minus(Small::read(b)); difference.fits()) {
+    return (difference.units > 0) - (difference.units < 0);
+  }
   const Digits left = Digits::of(a);
   const Digits right = Digits::of(b);
   const int side = sign_of(left);

@@ -88,6 +88,8 @@ TEST_CASE("numbers print with the fewest digits that read back exactly", "[numbe
     const double short_decimal = static_cast<double>(whole % 10'000'000'000) / powers_of_ten[random() % 12];
     check_printing(short_decimal);
     check_printing(static_cast<float>(short_decimal));
+    check_printing(short_decimal / 7);
+    check_printing(static_cast<float>(short_decimal / 7));
     check_printing(std::bit_cast<double>(random()));
     check_printing(std::bit_cast<float>(static_cast<uint32_t>(random())));
   }
@@ -153,6 +155,26 @@ TEST_CASE("decimal operations undo each other, at every size", "[decimal]") {
     }
   }
   CHECK(decimal::modulo("-17", "5", arena) == "3");
+}
+
+TEST_CASE("small decimals give what the same numbers with an exponent do", "[decimal]") {
+  std::mt19937_64 random{4};
+  Arena arena;
+  const auto any_decimal = [&] {
+    std::string text = std::string(random() % 2 * 8, '0') + random_digits(random, 1 + random() % 19);
+    text.insert(random() % (text.size() + 1), random() % 2, '.');
+    return random() % 2 == 0 ? text : '-' + text;
+  };
+  for (int trial = 0; trial < 5000; ++trial) {
+    const std::string a = any_decimal();
+    const std::string b = any_decimal();
+    CAPTURE(a, b);
+    REQUIRE(decimal::parse(a, arena) == decimal::parse(a + "E0", arena));
+    REQUIRE(decimal::compare(a, b) == decimal::compare(a + "E0", b));
+    for (const auto operation : {decimal::add, decimal::subtract, decimal::multiply}) {
+      REQUIRE(operation(a, b, arena) == operation(a + "E0", b, arena));
+    }
+  }
 }
 
 TEST_CASE("absurd exponents are cheap, or else refused", "[decimal]") {

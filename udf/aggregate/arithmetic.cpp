@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runtime/decimal/decimal.hpp"
+#include "runtime/decimal/small.hpp"
 #include "runtime/text/utf8.hpp"
 #include "udf/aggregate/extreme.hpp"
 #include "udf/core/operations.hpp"
@@ -78,23 +79,33 @@ struct Average : Sum<Number> {
 template <class Text>
 struct ExactSum {
   using Input = Text;
+  /// The total is in two parts, so that most values are added with no text made.
   struct State {
-    KeptText total;
+    decimal::Small small;
+    KeptText large;
     int64_t count;
+
+    std::string_view total(Arena& arena) const {
+      return large.is_set() ? decimal::add(large.view(), small.print(arena), arena) : small.print(arena);
+    }
   };
 
   static void add(State& state, Text value, Arena& heap, Arena& scratch) {
-    state.total.assign(decimal::add(state.count == 0 ? "0" : state.total.view(), value.text, scratch), heap);
+    if (const decimal::Small sum = state.small.plus(decimal::Small::read(value.text)); sum.fits()) {
+      state.small = sum;
+    } else {
+      state.large.assign(decimal::add(state.large.is_set() ? state.large.view() : "0", value.text, scratch), heap);
+    }
     ++state.count;
   }
   static void merge(State& into, const State& from, Arena& heap) {
     if (from.count != 0) {
-      add(into, {from.total.view()}, heap, heap);
+      add(into, {from.total(heap)}, heap, heap);
       into.count += from.count - 1;
     }
   }
-  static std::optional<Text> finish(const State& state, Arena&) {
-    return state.count == 0 ? std::nullopt : std::optional{Text{state.total.view()}};
+  static std::optional<Text> finish(const State& state, Arena& scratch) {
+    return state.count == 0 ? std::nullopt : std::optional{Text{state.total(scratch)}};
   }
 };
 
@@ -105,7 +116,7 @@ struct ExactAverage : ExactSum<Text> {
       return std::nullopt;
     }
     return BigDecimalText{
-        decimal::divide_decimal128(state.total.view(), decimal::from_long(state.count, scratch), scratch)};
+        decimal::divide_decimal128(state.total(scratch), decimal::from_long(state.count, scratch), scratch)};
   }
 };
 
