@@ -2,6 +2,7 @@
 
 #include "runtime/error.hpp"
 #include "storage/codec/codecs.hpp"
+#include "storage/codec/read_ahead.hpp"
 
 namespace trotter {
 namespace {
@@ -48,7 +49,12 @@ std::unique_ptr<ByteStream> open_decompressed(FileSystem& files, const std::stri
 std::unique_ptr<ByteStream> open_decompressed(std::unique_ptr<ReadableFile> file, const std::string& path) {
   const Codec* codec = codec_for_path(path);
   std::unique_ptr<ByteStream> stored = std::make_unique<StoredStream>(std::move(file));
-  return codec ? codec->decompress(std::move(stored), path) : std::move(stored);
+  if (!codec) {
+    return stored;
+  }
+  auto bytes = codec->decompress(std::move(stored), path);
+  // Threads share the blocks of bzip2, which is better still.
+  return codec == &bzip2_codec ? std::move(bytes) : read_ahead(std::move(bytes));
 }
 
 const Codec* codec_for_path(std::string_view path) {

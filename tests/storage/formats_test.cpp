@@ -144,6 +144,21 @@ TEST_CASE_METHOD(Workplace, "MultiStorage writes more files than it may have ope
   CHECK(read("out/99/99-0,000") == "99\n99\n");
 }
 
+TEST_CASE_METHOD(Workplace, "MultiStorage keeps a large file's rows in order, whoever compresses them", "[formats]") {
+  std::string rows[2];
+  std::string all;
+  for (int row = 0; row < 500'000; ++row) {
+    const std::string line = fmt::format("{}\t{}\n", row % 2, row * 7919L);
+    rows[row % 2] += line;
+    all += line;
+  }
+  write("keys", all);
+  write("s.pig", R"(a = LOAD 'keys'; STORE a INTO 'out' USING MultiStorage('out', '0', 'gz');
+                    b = LOAD 'out/1.gz'; STORE b INTO 'back';)");
+  REQUIRE(run(fmt::format("trotter -Dtrotter.threads=4 {} s.pig", piggybank)).code == 0);
+  CHECK((read("back/part-m-00000") == rows[1]));
+}
+
 TEST_CASE_METHOD(Workplace, "the first line that a loader cannot read is named in a warning", "[formats]") {
   const std::string loader =
       GENERATE("JsonLoader('a:int')", "com.twitter.elephantbird.pig.load.JsonLoader()", "CSVLoader()");

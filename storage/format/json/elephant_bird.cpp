@@ -4,6 +4,7 @@
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
 #include "runtime/text/utf8.hpp"
+#include "storage/format/json/flat_reader.hpp"
 #include "storage/format/json/json.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
@@ -92,10 +93,16 @@ class MapParser final : public LineBatchParser {
   Batch decode(const Vector& lines, const LineChunk& chunk, Arena& arena) override {
     VectorBuilder maps{Type::map(Kind::dynamic), arena, lines.size};
     VectorBuilder kept_lines{Kind::string, arena, lines.size};
+    members_.clear();
+    bool may_repeat_keys = false;
     for (size_t row = 0; row < lines.size; ++row) {
       const std::string_view line = lines.ascii ? lines.text(row) : utf8::repair(lines.text(row), arena);
-      if (dom::object object; !parser_.parse(line.data(), line.size(), false).get(object)) {
+      if (list_flat_members(line, members_)) {
+        add_flat_map(line, maps);
+        kept_lines.append(line);
+      } else if (dom::object object; !parser_.parse(line.data(), line.size(), false).get(object)) {
         add_map(object, maps);
+        may_repeat_keys = may_repeat_keys || !has_listed_keys(object);
         kept_lines.append(line);
       } else if (!line.empty()) {
         options_.bad_line.once([&] {
@@ -105,9 +112,41 @@ class MapParser final : public LineBatchParser {
       }
     }
     const auto column = [&](size_t position) {
-      return position == 0 ? drop_repeated_keys(maps.finish(), arena) : kept_lines.finish();
+      if (position > 0) {
+        return kept_lines.finish();
+      }
+      return may_repeat_keys ? drop_repeated_keys(maps.finish(), arena) : maps.finish();
     };
     return pick_columns(fields_, maps.size(), 1 + options_.includes_line, column, arena);
+  }
+
+  /// Whether its keys are the first of those in `members_`, and so distinct.
+  [[nodiscard]] bool has_listed_keys(dom::object object) const {
+    auto member = members_.begin();
+    for (const dom::key_value_pair entry : object) {
+      if (member == members_.end() || member++->key != entry.key) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// In a copy of the line, the byte before each value becomes its kind, which makes it a dynamic value.
+  void add_flat_map(std::string_view line, VectorBuilder& maps) {
+    VectorBuilder& entries = maps.child();
+    char* copy = maps.arena().allocate(line.size());
+    copy_padded(copy, line);
+    for (const auto& [key, value] : members_) {
+      entries.child(0).append(key);
+      if (value.data()) {
+        char* start = copy + (value.data() - line.data()) - 1;
+        entries.child(1).append(std::string_view{start, store(start, Kind::string) + value.size()});
+      } else {
+        entries.child(1).append_null();
+      }
+      entries.end_row();
+    }
+    maps.end_row();
   }
 
   void add_map(dom::object object, VectorBuilder& maps) {
@@ -125,6 +164,7 @@ class MapParser final : public LineBatchParser {
   Options options_;
   dom::parser parser_;
   ByteBuffer value_;
+  std::vector<FlatMember> members_;
 };
 
 }  // namespace

@@ -62,7 +62,73 @@ const char* skip_value(const char* at, const char* end) {
   return std::exchange(value, {}) == "null" ? at + size : nullptr;
 }
 
+/// Whether padded text is a short number that Java would read and print as the same text.
+bool prints_as_itself(std::string_view number) {
+  const bool negative = number.starts_with('-');
+  number.remove_prefix(negative);
+  if (number.empty() || number.size() > 16) {
+    return false;
+  }
+  const uint64_t others = ~ByteLanes{number.data()}.within('0', 10) & ((1U << number.size()) - 1);
+  if (others == 0) {
+    return number[0] != '0' || (number.size() == 1 && !negative);
+  }
+  const size_t point = std::countr_zero(others);
+  const size_t decimals = number.size() - point - 1;
+  return (others & (others - 1)) == 0 && number[point] == '.' && point >= 1 && point <= 7 &&
+         (decimals == 1 || (decimals > 1 && number.back() != '0')) &&
+         (number[0] != '0' || (point == 1 && !number.starts_with("0.000")));
+}
+
+/// Whether `"key":` is at `at`. The key lies in such a label.
+bool starts_with_label(const char* at, const char* end, std::string_view key) {
+  const size_t size = key.size() + 3;
+  return at + size < end && equal_padded({at, size}, {key.data() - 1, size});
+}
+
+/// Adds the key of the label at `at`, unless it has an escape, is a repeat, or would be one too many to check.
+bool add_key(const char* at, const char* end, std::vector<FlatMember>& members) {
+  constexpr size_t most_members = 128;
+  const char* stop = *at == '"' ? string_stop(at + 1, end) : at;
+  if (*stop != '"' || stop[1] != ':' || members.size() == most_members) {
+    return false;
+  }
+  const std::string_view key{at + 1, stop};
+  if (std::ranges::any_of(members, [key](const FlatMember& member) { return equal_padded(member.key, key); })) {
+    return false;
+  }
+  members.push_back({.key = key});
+  return true;
+}
+
 }  // namespace
+
+bool list_flat_members(std::string_view line, std::vector<FlatMember>& members) {
+  if (!line.starts_with('{') || !line.ends_with('}')) {
+    return false;
+  }
+  const char* at = line.begin();
+  const char* const end = line.end();
+  size_t count = 0;
+  do {
+    at = skip_spaces(at + 1);
+    if (count == members.size() || !starts_with_label(at, end, members[count].key)) {
+      members.resize(count);
+      if (!add_key(at, end, members)) {
+        return false;
+      }
+    }
+    FlatMember& member = members[count++];
+    const char* start = skip_spaces(at + member.key.size() + 3);
+    at = take_plain_value(start, end, member.value);
+    if (at == nullptr || (*start != '"' && *start <= '9' && !prints_as_itself(member.value))) {
+      return false;
+    }
+    at = skip_spaces(at);
+  } while (*at == ',');
+  members.resize(count);
+  return at + 1 == end;
+}
 
 FlatJsonReader::FlatJsonReader(std::span<const std::string> names, std::vector<size_t> wanted, bool any_case)
     : wanted_{std::move(wanted)}, any_case_{any_case} {

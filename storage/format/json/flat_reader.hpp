@@ -42,4 +42,17 @@ class FlatJsonReader {
   uint64_t line_ = 0;
 };
 
+/// A key and its value, both within a line. A null has no data, and a string is without its quotes.
+struct FlatMember {
+  std::string_view key;
+  std::string_view value;
+};
+
+/// Lists all the members of an object that has no escapes, nesting or repeated keys, and whose numbers are written just
+/// as Java would print them. Gives false for any other line. `line` must be padded.
+///
+/// It expects the keys that an earlier call left in `members`, so clear that once their text has gone. Whatever it
+/// gives, the keys that it leaves are distinct.
+bool list_flat_members(std::string_view line, std::vector<FlatMember>& members);
+
 }  // namespace trotter

@@ -1,10 +1,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <deque>
+#include <map>
+#include <mutex>
 #include <unordered_map>
 #include <utility>
 
 #include "runtime/text/utf8.hpp"
+#include "runtime/threads.hpp"
 #include "storage/format/pig_storage/pig_storage.hpp"
 #include "storage/format/piggybank/keyed_lines.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
@@ -87,20 +91,23 @@ void print_keyed_lines(const Options& options, bool has_schema, const Batch& bat
   }
 }
 
-/// Gathers each key's lines in memory, and has a file open only while it adds some of them to it.
+/// Gathers each key's lines in memory, and has a file open only while it adds some of them to it. The thread that
+/// gathers makes parcels of them, which any thread compresses and writes.
 class MultiSink final : public OrderedSink {
  public:
-  MultiSink(const Options& options, const StoreRequest& request, const Codec* codec, const Environment& environment)
-      : OrderedSink{std::bind_front(print_keyed_lines, options, request.schema.has_value())},
-        folder_{request.target.folder, IfExists::fail, environment},
-        extension_{codec ? codec->extension : ""},
-        compressor_{codec ? codec->make_compressor() : nullptr} {}
+  MultiSink(const Options& options, const StoreRequest& request, const Codec* codec, const Execution& execution)
+      : OrderedSink{[this, options, has_schema = request.schema.has_value()](const Batch& batch, ByteBuffer& out,
+                                                                             Arena& arena) {
+          write_parcels();
+          print_keyed_lines(options, has_schema, batch, out, arena);
+        }},
+        folder_{request.target.folder, IfExists::fail, execution.environment},
+        codec_{codec},
+        execution_{execution} {}
 
   void finish(Execution& execution) override {
-    for (Files::value_type& file : files_) {
-      execution.check();
-      flush(file);
-    }
+    send_all();
+    run_on_threads(execution, parcels_.size(), [&] { write_parcels(); });
     folder_.publish();
   }
 
@@ -110,9 +117,21 @@ class MultiSink final : public OrderedSink {
 
   struct File {
     std::string gathered;
-    bool exists = false;
+    size_t sent = 0;
+
+    /// Guards the rest.
+    std::mutex mutex;
+    size_t written = 0;
+    /// The bytes of parcels that are ready before their turn, by number.
+    std::map<size_t, std::string> early;
   };
   using Files = std::unordered_map<std::string, File>;
+
+  struct Parcel {
+    Files::value_type* file;
+    size_t number;
+    std::string bytes;
+  };
 
   void deliver(const Piece& piece) override {
     for (std::string_view rest = piece.plain.view(); !rest.empty();) {
@@ -122,38 +141,73 @@ class MultiSink final : public OrderedSink {
       file.second.gathered += line;
       gathered_bytes_ += line.size();
       if (file.second.gathered.size() >= most_file_bytes) {
-        flush(file);
+        send(file);
       }
     }
     if (gathered_bytes_ >= most_gathered_bytes) {
-      std::ranges::for_each(files_, [&](Files::value_type& file) { flush(file); });
+      send_all();
     }
   }
 
-  void flush(Files::value_type& entry) {
-    File& file = entry.second;
-    if (file.gathered.empty()) {
-      return;
+  void send_all() {
+    std::ranges::for_each(files_, [&](Files::value_type& file) { send(file); });
+  }
+
+  void send(Files::value_type& entry) {
+    if (File& file = entry.second; !file.gathered.empty()) {
+      gathered_bytes_ -= file.gathered.size();
+      const std::scoped_lock lock{parcels_mutex_};
+      parcels_.emplace_back(&entry, file.sent++, std::exchange(file.gathered, {}));
     }
-    const std::string lines = std::exchange(file.gathered, {});
-    gathered_bytes_ -= lines.size();
-    if (compressor_) {
-      member_.clear();
-      compressor_->compress(lines, member_);
+  }
+
+  std::optional<Parcel> take_parcel() {
+    const std::scoped_lock lock{parcels_mutex_};
+    if (parcels_.empty()) {
+      return std::nullopt;
     }
-    const std::string path = file_path(entry.first, extension_);
-    const auto output = std::exchange(file.exists, true) ? folder_.extend(path) : folder_.create(path);
-    output->append(compressor_ ? member_.view() : lines);
-    output->close();
+    Parcel parcel = std::move(parcels_.front());
+    parcels_.pop_front();
+    return parcel;
+  }
+
+  /// No thread takes more rows while a parcel waits, which bounds the memory that parcels hold.
+  void write_parcels() {
+    std::unique_ptr<Compressor> compressor;
+    while (std::optional<Parcel> parcel = take_parcel()) {
+      execution_.check();
+      if (codec_) {
+        compressor = compressor ? std::move(compressor) : codec_->make_compressor();
+        ByteBuffer member;
+        compressor->compress(parcel->bytes, member);
+        parcel->bytes = member.view();
+      }
+      write_in_turn(std::move(*parcel));
+    }
+  }
+
+  void write_in_turn(Parcel parcel) {
+    auto& [key, file] = *parcel.file;
+    const std::string path = file_path(key, codec_ ? codec_->extension : "");
+    const std::scoped_lock lock{file.mutex};
+    file.early.emplace(parcel.number, std::move(parcel.bytes));
+    while (const auto next = file.early.extract(file.written)) {
+      const auto output = file.written == 0 ? folder_.create(path) : folder_.extend(path);
+      output->append(next.mapped());
+      output->close();
+      ++file.written;
+    }
   }
 
   StagedFolder folder_;
-  std::string_view extension_;
-  std::unique_ptr<Compressor> compressor_;
+  const Codec* codec_;
+  const Execution& execution_;
   Files files_;
   size_t gathered_bytes_ = 0;
   std::string key_;
-  ByteBuffer member_;
+
+  std::mutex parcels_mutex_;
+  std::deque<Parcel> parcels_;
 };
 
 class MultiStorer final : public Storer {
@@ -169,8 +223,8 @@ class MultiStorer final : public Storer {
     check_output(request.target.folder, IfExists::fail, environment_);
   }
 
-  [[nodiscard]] std::unique_ptr<Sink> store(StoreRequest request, Execution& /*execution*/) const override {
-    return std::make_unique<MultiSink>(options_, request, codec(), environment_);
+  [[nodiscard]] std::unique_ptr<Sink> store(StoreRequest request, Execution& execution) const override {
+    return std::make_unique<MultiSink>(options_, request, codec(), execution);
   }
 
  private:
