@@ -45,8 +45,15 @@ Vector to_dynamic(const Vector& vector, Arena& arena) {
     return vector;
   }
   auto* values = arena.allocate<std::string_view>(vector.size);
+  const bool textual = vector.type.is_textual();
+  const Kind kind = vector.type.kind();
   ByteBuffer value{arena.budget()};
   for (size_t row = 0; row < vector.size; ++row) {
+    if (textual && !vector.is_null(row)) {
+      char* copy = arena.allocate(1 + vector.text(row).size());
+      values[row] = {copy, copy_padded(store(copy, kind), vector.text(row))};
+      continue;
+    }
     value.clear();
     append_dynamic(vector, row, value);
     char* copy = arena.allocate(value.size());

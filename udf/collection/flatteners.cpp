@@ -41,16 +41,19 @@ Vector bags_to_strings(const Batch& arguments, Arena& arena) {
   const Vector bags = compact_ranges(with_nulls(arguments[0], nulls, arena), arena);
   const Vector fields = flatten_lists(with_elements(bags, field_texts(bags.elements(), arena), arena), arena);
   const Vector& texts = fields.elements();
+  const std::string_view underscore = arena.copy("_");
+  const std::string_view null = arena.copy("null");
   ByteBuffer joined{arena.budget()};
+  const auto append = [&](std::string_view text) { joined.commit(copy_padded(joined.reserve(text.size()), text)); };
   const auto join = [&](size_t row) {
-    const std::string_view delimiter = arguments.columns.size() > 1 ? arguments[1].text(row) : "_";
+    const std::string_view delimiter = arguments.columns.size() > 1 ? arguments[1].text(row) : underscore;
     joined.clear();
     for (uint32_t field = fields.range(row).start; field < fields.range(row).end(); ++field) {
       // Pig writes no delimiter after leading empty fields.
       if (!joined.empty()) {
-        joined.append(delimiter);
+        append(delimiter);
       }
-      joined.append(texts.is_null(field) ? "null" : texts.text(field));
+      append(texts.is_null(field) ? null : texts.text(field));
     }
     return arena.copy(joined.view());
   };

@@ -104,9 +104,13 @@ Vector fold_frames(Type type, const Vector& values, Frames frames, Arena& arena,
       }
     }
     for (; folded_to < range.end(); ++folded_to) {
-      after_pivot = both(after_pivot, at(folded_to));
+      // This and the next avoid `both`, because copying an optional that has just been written stalls the processor.
+      if (!values.is_null(folded_to)) {
+        after_pivot.emplace(after_pivot ? combine(*after_pivot, value_at(folded_to)) : value_at(folded_to));
+      }
     }
-    const auto result = both(range.start < pivot ? suffixes[range.start] : Fold{}, after_pivot).and_then(finish);
+    const auto result =
+        range.start < pivot ? both(suffixes[range.start], after_pivot).and_then(finish) : after_pivot.and_then(finish);
     nulls[element] = !result;
     return result.value_or(typename decltype(result)::value_type{});
   });

@@ -1,8 +1,10 @@
 #include "udf/core/map_keys.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "runtime/memory/bytes.hpp"
@@ -20,17 +22,23 @@ uint64_t hash_key(std::string_view key) {
   return (head.low ^ std::rotl(head.high * odd, 32)) * odd;
 }
 
-/// Whether the ends and sizes of a few keys already tell them apart, as they nearly always do.
-bool plainly_distinct(std::span<const std::string_view> keys) {
-  uint64_t seen = 0;
-  uint64_t repeated = 0;
-  for (const std::string_view key : keys) {
-    const uint64_t mark = 1ULL << (key.empty() ? 0 : (key.front() * 2 + key.back() + key.size() * 7) % 64);
-    repeated |= seen & mark;
-    seen |= mark;
+/// Tells whether the ends and sizes of a few keys already tell them apart, as they nearly always do.
+class KeyMarks {
+ public:
+  bool plainly_distinct(std::span<const std::string_view> keys) {
+    ++map_;
+    bool repeated = false;
+    for (const std::string_view key : keys) {
+      const size_t mark = key.empty() ? 0 : key.front() * 37 + key.back() + key.size() * 331;
+      repeated |= std::exchange(latest_map_[mark % latest_map_.size()], map_) == map_;
+    }
+    return !repeated;
   }
-  return repeated == 0;
-}
+
+ private:
+  uint32_t map_ = 0;
+  std::array<uint32_t, 1024> latest_map_{};
+};
 
 /// The entries whose key comes again later in the same map, in order.
 std::vector<uint32_t> find_replaced(std::span<const Range> maps, const std::string_view* keys, Arena& arena) {
@@ -44,8 +52,9 @@ std::vector<uint32_t> find_replaced(std::span<const Range> maps, const std::stri
   const int shift = 64 - std::countr_zero(slots);
   auto* table = arena.allocate_zeroed<uint32_t>(slots);
   std::vector<uint32_t> replaced;
+  KeyMarks marks;
   for (const Range map : maps) {
-    if (plainly_distinct({keys + map.start, map.size})) {
+    if (marks.plainly_distinct({keys + map.start, map.size})) {
       continue;
     }
     for (uint32_t entry = map.start; entry < map.end(); ++entry) {

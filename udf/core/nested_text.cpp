@@ -18,7 +18,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Walks the brackets, commas and `#`s of padded text, which it finds a window at a time.
+/// Walks the brackets, commas and `#`s of padded text, which it finds a window of 32 or 64 bytes at a time.
+template <size_t window_size = 32>
 class Marks {
  public:
   Marks(const char* start, const char* end) : window_{start}, end_{end}, bits_{find_marks(start)} {}
@@ -46,13 +47,16 @@ class Marks {
   }
 
  private:
-  static constexpr size_t window_size = 32;
+  [[nodiscard, gnu::always_inline]] uint64_t find_marks(const char* window) const {
+    // The padding covers only 32 bytes. Marks that seem to lie past the end are never given.
+    return window_size == 32 ? find_in_32(window) : find_in_32(window) | find_in_32(std::min(window + 32, end_)) << 32;
+  }
 
-  [[gnu::always_inline]] static uint32_t find_marks(const char* window) {
+  [[gnu::always_inline]] static uint64_t find_in_32(const char* window) {
     constexpr hn::CappedTag<uint8_t, 16> lanes;
-    uint32_t bits = 0;
+    uint64_t bits = 0;
 #pragma GCC unroll 2
-    for (size_t offset = 0; offset < window_size; offset += hn::MaxLanes(lanes)) {
+    for (size_t offset = 0; offset < 32; offset += hn::MaxLanes(lanes)) {
       const auto bytes = hn::LoadU(lanes, reinterpret_cast<const uint8_t*>(window) + offset);
       // One bit tells `(` from `)`, and another tells square brackets from braces.
       const auto braces = hn::Or(bytes, hn::Set(lanes, 0x20));
@@ -66,7 +70,7 @@ class Marks {
 
   const char* window_;
   const char* end_;
-  uint32_t bits_;
+  uint64_t bits_;
 };
 
 /// Where the first `one` or `other` is, or null. In well-formed text it is the very next character.
@@ -100,9 +104,14 @@ const char* skip_brackets(const char* at, const char* end, char closer) {
 }
 
 /// The comma or `closer` that ends a member, passing over brackets that the member opens; null if there is none.
-[[gnu::always_inline]] inline const char* find_member_end(Marks& marks, const char* end, char closer) {
+/// It leaves `marks` just past that.
+template <size_t window_size>
+[[gnu::always_inline]] inline const char* find_member_end(Marks<window_size>& marks, const char* end, char closer) {
   const char* mark = marks.next();
-  return !mark || *mark == ',' || *mark == closer ? mark : skip_brackets(mark, end, closer);
+  if (mark && *mark != ',' && *mark != closer && (mark = skip_brackets(mark, end, closer))) {
+    marks = {mark + 1, end};
+  }
+  return mark;
 }
 
 // Each `read` adds one row to a builder, and returns where it stopped. For malformed text it returns null, and may
@@ -132,8 +141,7 @@ const char* read_typed_fields(const char* at, const char* end, VectorBuilder& tu
 }
 
 const char* read_untyped_fields(const char* at, const char* end, VectorBuilder& tuple) {
-  for (;;) {
-    Marks marks{at, end};
+  for (Marks marks{at, end};;) {
     const char* stop = find_member_end(marks, end, ')');
     if (!stop) {
       return nullptr;
@@ -178,10 +186,9 @@ const char* read_map(const char* at, const char* end, VectorBuilder& map) {
   VectorBuilder& keys = entries.child(0);
   VectorBuilder& values = entries.child(1);
   const bool nested_values = values.type().is_nested();
-  while (*stop != ']') {
-    // A fresh window for each entry nearly always holds all of it, which keeps the branches predictable.
+  // One wide window often holds all of a map, so no entry waits for the one before it to be found.
+  for (Marks<64> marks{stop + 1, end}; *stop != ']';) {
     const char* key = stop + 1;
-    Marks marks{key, end};
     const char* hash = marks.next('#');
     if (!hash || hash == key || !(stop = find_member_end(marks, end, ']'))) {
       return nullptr;

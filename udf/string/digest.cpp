@@ -3,8 +3,10 @@
 #include <openssl/evp.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/error.hpp"
+#include "runtime/memory/bytes.hpp"
 #include "udf/string/text_kernel.hpp"
 
 namespace trotter {
@@ -52,12 +54,18 @@ BoundFunction bind_hex_digest(const std::string& algorithm) {
 }
 
 std::string_view to_hex(std::string_view bytes, Arena& arena) {
-  constexpr std::string_view digits = "0123456789abcdef";
+  static constexpr auto pairs = [] {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::array<std::array<char, 2>, 256> table{};
+    for (size_t byte = 0; byte < table.size(); ++byte) {
+      table[byte] = {digits[byte >> 4], digits[byte & 15]};
+    }
+    return table;
+  }();
   char* const start = arena.allocate(bytes.size() * 2);
   char* out = start;
   for (const uint8_t byte : bytes) {
-    *out++ = digits[byte >> 4];
-    *out++ = digits[byte & 15];
+    out = store(out, pairs[byte]);
   }
   return {start, out};
 }

@@ -12,6 +12,7 @@
 #include "runtime/text/value_text.hpp"
 #include "udf/string/format_number.hpp"
 #include "udf/string/letter_case.hpp"
+#include "udf/string/text_kernel.hpp"
 
 namespace trotter {
 namespace {
@@ -225,8 +226,8 @@ bool append_value(const FormatSpecifier& specifier, const Operand& value, Zone z
   }
 }
 
-/// Cuts, capitalises and pads what was written from `start` on.
-void fit(const FormatSpecifier& specifier, size_t start, ByteBuffer& out, Arena& scratch) {
+/// Cuts and capitalises what was written from `start` on, and gives its length if there is a width to pad it to.
+size_t cut_and_capitalise(const FormatSpecifier& specifier, size_t start, ByteBuffer& out, Arena& scratch) {
   const Arena::Scope scope{scratch};
   const Text written = out.view().substr(start);
   Text text = utf8::repair(written, scratch);
@@ -243,6 +244,13 @@ void fit(const FormatSpecifier& specifier, size_t start, ByteBuffer& out, Arena&
     out.truncate(start);
     out.append(text);
   }
+  return length;
+}
+
+void fit(const FormatSpecifier& specifier, size_t start, ByteBuffer& out, Arena& scratch) {
+  const bool stays = !specifier.upper_case && specifier.conversion != 'b' &&
+                     (specifier.conversion != 's' || !specifier.precision) && is_ascii_padded(out.view().substr(start));
+  const size_t length = stays ? out.size() - start : cut_and_capitalise(specifier, start, out, scratch);
   if (length < specifier.width) {
     insert_filler(specifier.has('-') ? out.size() : start, specifier.width - length, ' ', out);
   }

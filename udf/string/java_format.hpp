@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -26,7 +27,9 @@ struct FormatSpecifier {
   /// The letter after `t`.
   char time_field = 0;
 
-  [[nodiscard]] bool has(char flag) const { return flags.contains(flag); }
+  [[nodiscard]] bool has(char flag) const {
+    return std::ranges::any_of(flags, [flag](char each) { return each == flag; });
+  }
 };
 
 /// A parsed format of java.util.Formatter, in an English locale. It lacks `%a` and `%h`.

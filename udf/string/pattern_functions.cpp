@@ -48,6 +48,24 @@ bool is_basic_pattern(Text pattern) {
   return true;
 }
 
+/// For a valid `.*inner.*`, a pattern that a search finds in just those texts of one line that it matches.
+std::optional<std::string> sought_part(Text pattern) {
+  const Text flags = pattern.starts_with("(?i)") ? "(?i)" : "";
+  pattern.remove_prefix(flags.size());
+  if (pattern.size() < 5 || !pattern.starts_with(".*") || !pattern.ends_with(".*")) {
+    return std::nullopt;
+  }
+  const Text inner = pattern.substr(2, pattern.size() - 4);
+  const bool is_group = inner.rfind('(') == 0 && inner.find(')') == inner.size() - 1;
+  const bool touches_dots = Text{"?+*{"}.contains(inner[0]) || inner.ends_with('\\') || inner.contains("\\Q") ||
+                            inner.contains("\\c") || inner.contains("(?") || (inner.contains('|') && !is_group);
+  return touches_dots ? std::nullopt : std::optional{fmt::format("{}{}", flags, inner)};
+}
+
+bool is_printable_ascii(Text text) {
+  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; });
+}
+
 BoundFunction bind_matches(const Call& call) {
   const std::optional<Text> pattern = constant_text(call.arguments[1]);
   if (!pattern) {
@@ -57,8 +75,16 @@ BoundFunction bind_matches(const Call& call) {
   }
   // Compiled as written first, so that an error quotes what the user wrote.
   Regex regex{*pattern, Regex::Mode::whole};
-  if (pattern->contains('.') && is_basic_pattern(*pattern)) {
+  const bool dots_match_all = pattern->contains('.') && is_basic_pattern(*pattern);
+  if (dots_match_all) {
     regex = Regex{"(?s)" + std::string{*pattern}, Regex::Mode::whole};
+  }
+  // A search skips ahead to likely places, where `.*` would try each in turn.
+  if (const auto part = sought_part(*pattern)) {
+    Regex search{dots_match_all && part->contains('.') ? "(?s)" + *part : *part};
+    return bind_rows([search = std::move(search), regex = std::move(regex), dots_match_all](Text text, Text) mutable {
+      return search.match(text) && (dots_match_all || is_printable_ascii(text) || regex.match(text));
+    });
   }
   return bind_rows([regex = std::move(regex)](Text text, Text) mutable { return regex.match(text); });
 }

@@ -22,6 +22,19 @@ enum class Prefixes : uint8_t {
   drop_and_descend,
 };
 
+/// Whether a colon lies in the name of a tag. Most are in times and addresses.
+bool may_have_prefixes(Text xml) {
+  for (size_t colon = xml.find(':'); colon != Text::npos; colon = xml.find(':', colon + 1)) {
+    const Text before = xml.substr(0, colon);
+    const auto edge = std::find_if(before.rbegin(), before.rend(),
+                                   [](char byte) { return byte == '<' || byte == '>' || byte == ' ' || byte == ':'; });
+    if (edge != before.rend() && *edge == '<') {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::string descending_path(Text names) {
   std::string path;
   names = names.substr(0, names.find_last_not_of('/') + 1);
@@ -146,7 +159,7 @@ struct PrefixDropper : pugi::xml_tree_walker {
 pugi::xml_parse_result load_xml(Text xml, bool drop_prefixes, pugi::xml_document& document) {
   const pugi::xml_parse_result result =
       document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata, pugi::encoding_utf8);
-  if (PrefixDropper dropper; result && drop_prefixes && xml.contains(':')) {
+  if (PrefixDropper dropper; result && drop_prefixes && may_have_prefixes(xml)) {
     document.traverse(dropper);
   }
   return result;
