@@ -45,7 +45,7 @@ void run_statement(const ast::Statement& statement, const Environment& environme
       failing_as(hive_exit_code::script_error, [&] { return bind_rows(statement, environment); });
   const auto run = [&](BoundStatement work) { run_plan(std::move(work), environment, cancelled); };
   if (statement.explain) {
-    write_output(bound ? plan::explain(bound->plan, bound->outputs)
+    write_output(bound ? explain_execution(bound->plan, bound->outputs, environment)
                        : "This statement has no plan: it runs no query.\n");
   } else if (!bound) {
     run_ddl(std::get<ast::Ddl>(statement.value), {.environment = environment, .run = run, .cancelled = cancelled});

@@ -33,7 +33,7 @@ class KeyCodec {
   Batch decode(std::span<const Key> keys, Arena& arena) const;
 
  private:
-  enum class Form : uint8_t { text, row, sort_key };
+  enum class Form : uint8_t { slot, row, sort_key };
 
   std::vector<Type> types_;
   Form form_;

@@ -16,4 +16,16 @@ TEST_CASE_METHOD(Workplace, "the web-log report runs from any folder", "[example
   CHECK_THAT(outcome.output, ContainsSubstring("(/catalogue/coffee,9)"));
 }
 
+TEST_CASE_METHOD(Workplace, "the web-log warehouse is loaded by HiveQL and shared with Pig", "[examples]") {
+  const Outcome outcome = run(fmt::format("'{}/scripts/examples/warehouse/run' trotter", TROTTER_SOURCE));
+
+  INFO(outcome.errors);
+  CHECK(outcome.code == 0);
+  // Counted with awk.
+  CHECK_THAT(outcome.output, ContainsSubstring("year=2024/month=2\nyear=2024/month=3\n"));
+  CHECK_THAT(outcome.output, ContainsSubstring("2024\t3\t80\n"));
+  CHECK_THAT(outcome.output, ContainsSubstring("/old/offers.aspx\t14\n"));
+  CHECK_THAT(outcome.output, ContainsSubstring("visits\t132\t"));
+}
+
 }  // namespace trotter

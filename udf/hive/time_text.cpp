@@ -17,7 +17,7 @@ constexpr int nano_digits = 9;
 
 /// If eight bytes have digits where `pattern` has `0`, and its marks elsewhere: a word in which the byte of each digit
 /// is the number of two digits that starts there.
-std::optional<uint64_t> read_pairs(const char* text, const char* pattern) {
+[[gnu::always_inline]] inline std::optional<uint64_t> read_pairs(const char* text, const char* pattern) {
   constexpr uint64_t ones = 0x0101'0101'0101'0101;
   const auto expected = load<uint64_t>(pattern);
   const uint64_t digits = load<uint64_t>(text) ^ expected;
@@ -49,7 +49,7 @@ std::optional<CivilDate> read_any_date(FieldReader& reader, int most_digits) {
   });
 }
 
-std::optional<int32_t> read_date(FieldReader& reader) {
+[[gnu::always_inline]] inline std::optional<int32_t> read_date(FieldReader& reader) {
   const std::string_view text = reader.rest();
   const auto head = text.size() >= 10 ? read_pairs(text.data(), "0000-00-") : std::nullopt;
   const auto tail = head ? read_pairs(text.data() + 2, "00-00-00") : std::nullopt;
