@@ -26,6 +26,7 @@ dependencies:
   - snappy=1.2
   - lz4-c=1.10
   - openssl=3
+  - libiconv=1.18
   - libsqlite=3.54
   - tzdata
   # Tests and checks

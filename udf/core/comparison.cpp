@@ -71,7 +71,7 @@ Vector equal_bytes(const Batch& sides, Relation relation, Arena& arena) {
     // With no branch on the size, which would be hard to predict.
     return test_pairs<Text>(sides, relation, arena,
                             [size = sides[1].text(0).size(), head = load_head(sides[1].text(0))](Text a, Text) {
-                              return ((a.size() == size) & (load_head(a) == head)) != 0;
+                              return (int{a.size() == size} & int{load_head(a) == head}) != 0;
                             });
   }
   return test_pairs<Text>(sides, relation, arena, [](Text a, Text b) { return equal_padded(a, b); });

@@ -84,7 +84,7 @@ constexpr auto maintenance =
     | ("UPDATE STATISTICS"_quiet > -("FOR"_t > -"COLUMN"_t > name[ignore]) > "SET"_t > properties[ignore]);
 
 constexpr auto action_def =
-      maintenance[choose<Maintain>]
+      x3::omit[maintenance][choose<Maintain>]
     | add_columns[become]
     | ("ADD"_t > add_partitions[become])
     | ("DROP"_t > drop_partitions[become])
