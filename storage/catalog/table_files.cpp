@@ -4,6 +4,7 @@
 #include "storage/catalog/commit.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/warehouse.hpp"
+#include "storage/fs/acid.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/trash/trash.hpp"
 
@@ -25,6 +26,9 @@ std::vector<PartitionFiles> list_table_files(const Table& table, const Environme
   std::vector<PartitionFiles> listed;
   for (Partition& partition : partitions) {
     std::vector<FoundFile> files = list_data_files(*environment.files, partition.storage.location);
+    for (const FoundFile& file : files) {
+      refuse_transaction_files(partition.storage.location, file.path);
+    }
     environment.warehouse->note_read(partition.storage.location, files);
     listed.push_back({std::move(partition), std::move(files)});
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "storage/fs/acid.hpp"
 #include "storage/fs/glob.hpp"
 #include "storage/fs/mounts.hpp"
 #include "storage/fs/path_text.hpp"
@@ -58,6 +59,7 @@ std::vector<InputFile> list_inputs(const std::vector<std::string>& locations, co
       walk(files, match, [&](const FoundFile& file) {
         const bool wanted = &file == &match || !is_hidden(file);
         if (wanted && !file.status.is_folder()) {
+          refuse_transaction_files(named ? match.path : parent_path(match.path), file.path);
           inputs.push_back({file.path, file.status.size});
         }
         return wanted;

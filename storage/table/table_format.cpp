@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "storage/sequence/formats.hpp"
 
 namespace trotter::tables {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 const TableFormat& find_table_format(std::vector<std::string_view> TableFormat::* classes, const std::string& name) {
   static const std::vector<TableFormat> known{
       text_format(),
+      sequence_format(),
+      rc_format(),
   };
   for (const TableFormat& format : known) {
     if (std::ranges::contains(format.*classes, name)) {
@@ -17,7 +20,7 @@ const TableFormat& find_table_format(std::vector<std::string_view> TableFormat::
     }
   }
   throw Error{{.message = fmt::format("trotter does not have the file format {}", name),
-               .hint = "it reads and writes tables that are STORED AS TEXTFILE"}};
+               .hint = "STORED AS names the formats that it has, such as TEXTFILE and SEQUENCEFILE"}};
 }
 
 }  // namespace

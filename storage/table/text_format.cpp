@@ -9,6 +9,7 @@
 #include "storage/scan/chunk_readers.hpp"
 #include "storage/scan/line_source.hpp"
 #include "storage/table/charset.hpp"
+#include "storage/table/line_encoder.hpp"
 #include "storage/table/serde/printing.hpp"
 #include "storage/table/table_format.hpp"
 #include "udf/hive/value_text.hpp"
@@ -225,11 +226,15 @@ class TranscodingEncoder {
   ByteBuffer bytes_;
 };
 
+}  // namespace
+
 RecordEncoder line_encoder(const FileLayout& layout, Unfit unfit, const Settings& settings) {
   RecordEncoder encoder = make_serde(layout, settings)->make_encoder(unfit);
   const std::optional<std::string> charset = foreign_charset(layout);
   return charset ? TranscodingEncoder{std::move(encoder), layout, *charset, unfit} : encoder;
 }
+
+namespace {
 
 /// The columns' names, and then empty lines.
 std::string header_text(FileLayout layout, size_t lines, const Settings& settings) {

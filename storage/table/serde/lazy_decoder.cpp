@@ -81,6 +81,10 @@ class LazyDecoder final : public RowDecoder {
     });
   }
 
+  Vector read_cells(const Vector& cells, size_t position, Arena& arena) const {
+    return read(cells, syntax_.columns[position].type, 1, arena);
+  }
+
  private:
   [[nodiscard]] bool escapes_a_delimiter(std::string_view lines) const {
     return syntax_.escape && lines.contains(*syntax_.escape + syntax_.separators[0]);
@@ -219,6 +223,11 @@ class LazyDecoder final : public RowDecoder {
 std::unique_ptr<RowDecoder> make_lazy_decoder(const LazySyntax& syntax, const LeafReader& leaves,
                                               std::vector<size_t> columns) {
   return std::make_unique<LazyDecoder>(syntax, leaves, std::move(columns));
+}
+
+CellCodec make_lazy_cell_decoder(const LazySyntax& syntax, const LeafReader& leaves) {
+  return std::bind_front(&LazyDecoder::read_cells,
+                         std::make_shared<LazyDecoder>(syntax, leaves, std::vector<size_t>{}));
 }
 
 }  // namespace trotter::tables

@@ -31,16 +31,22 @@ class LazyEncoder {
 
   Records operator()(const Batch& rows, Arena& arena) {
     const std::string& delimiter = syntax_.separators[0];
+    const std::string line_ends = syntax_.in_lines || syntax_.escape ? "\n\r" : "";
     const auto texts = arena.allocate_span<Vector>(rows.columns.size());
     for (column_ = 0; column_ < texts.size(); ++column_) {
       const bool ends_at_delimiter = !syntax_.last_takes_rest || column_ + 1 < texts.size();
-      texts[column_] =
-          print(rows[column_], 1, ends_at_delimiter && delimiter.size() == 1 ? "\n\r" + delimiter : "\n\r", arena);
+      texts[column_] = print(rows[column_], 1,
+                             ends_at_delimiter && delimiter.size() == 1 ? line_ends + delimiter : line_ends, arena);
       if (ends_at_delimiter && delimiter.size() > 1 && !syntax_.escape && objector_.cares()) {
         check_long_delimiter(texts[column_], column_ + 1 == texts.size());
       }
     }
     return records_of(join_columns({texts, rows.rows}, glue_, arena));
+  }
+
+  Vector print_cells(const Vector& values, size_t position, Arena& arena) {
+    column_ = position;
+    return print(values, 1, syntax_.escape ? "\n\r" : "", arena);
   }
 
  private:
@@ -160,6 +166,10 @@ class LazyEncoder {
 
 RecordEncoder make_lazy_encoder(const LazySyntax& syntax, Unfit unfit) {
   return LazyEncoder{syntax, unfit};
+}
+
+CellCodec make_lazy_cell_encoder(const LazySyntax& syntax, Unfit unfit) {
+  return std::bind_front(&LazyEncoder::print_cells, LazyEncoder{syntax, unfit});
 }
 
 }  // namespace trotter::tables

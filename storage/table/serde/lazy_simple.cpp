@@ -34,13 +34,16 @@ size_t levels_in(Type type) {
   return levels + type.is_nested();
 }
 
-LazySyntax read_syntax(const FileLayout& layout) {
+}  // namespace
+
+LazySyntax lazy_syntax(const FileLayout& layout) {
   const auto property = [&](std::string_view key, std::string_view other_key) {
     return find_property(layout.properties, key).value_or(find_property(layout.properties, other_key).value_or(""));
   };
   LazySyntax syntax{.columns = layout.columns,
                     .null_text = find_property(layout.properties, "serialization.null.format").value_or("\\N"),
-                    .last_takes_rest = layout.flag("serialization.last.column.takes.rest")};
+                    .last_takes_rest = layout.flag("serialization.last.column.takes.rest"),
+                    .in_lines = !layout.output_format.contains("SequenceFile")};
   const std::string chosen[] = {property("field.delim", "serialization.format"),
                                 property("colelction.delim", "collection.delim"), property("mapkey.delim", "")};
   for (size_t level = 0; level < default_separators.size(); ++level) {
@@ -62,6 +65,8 @@ LazySyntax read_syntax(const FileLayout& layout) {
   return syntax;
 }
 
+namespace {
+
 class LazySerDe final : public SerDe {
  public:
   LazySerDe(LazySyntax syntax, LeafReader leaves) : syntax_{std::move(syntax)}, leaves_{std::move(leaves)} {}
@@ -79,11 +84,11 @@ class LazySerDe final : public SerDe {
 }  // namespace
 
 std::unique_ptr<SerDe> make_lazy_simple_serde(const FileLayout& layout, const Settings& settings) {
-  return std::make_unique<LazySerDe>(read_syntax(layout), LeafReader{layout, settings});
+  return std::make_unique<LazySerDe>(lazy_syntax(layout), LeafReader{layout, settings});
 }
 
 std::unique_ptr<SerDe> make_multi_delimit_serde(const FileLayout& layout, const Settings& settings) {
-  LazySyntax syntax = read_syntax(layout);
+  LazySyntax syntax = lazy_syntax(layout);
   syntax.separators[0] = find_property(layout.properties, "field.delim").value_or("");
   if (syntax.separators[0].empty()) {
     throw Error{{.message = "MultiDelimitSerDe needs the property field.delim",

@@ -19,11 +19,23 @@ struct LazySyntax {
   std::optional<char> escape;
   bool last_takes_rest = false;
   Warning unreadable;
+  /// Whether a line break would end a record. It would not where each has its length, as in a SequenceFile.
+  bool in_lines = true;
 };
+
+/// Throws Error if a column nests too deeply.
+LazySyntax lazy_syntax(const FileLayout& layout);
 
 /// The syntax and the reader must outlive the decoder.
 std::unique_ptr<RowDecoder> make_lazy_decoder(const LazySyntax& syntax, const LeafReader& leaves,
                                               std::vector<size_t> columns);
 RecordEncoder make_lazy_encoder(const LazySyntax& syntax, Unfit unfit);
+
+/// Turns a column's values into fields that are stored apart, which are `bytes` with no nulls, or back again. Each
+/// thread calls its own copy.
+using CellCodec = std::function<Vector(const Vector& from, size_t position, Arena& arena)>;
+/// The syntax and the reader must outlive the decoder.
+CellCodec make_lazy_cell_decoder(const LazySyntax& syntax, const LeafReader& leaves);
+CellCodec make_lazy_cell_encoder(const LazySyntax& syntax, Unfit unfit);
 
 }  // namespace trotter::tables
