@@ -185,7 +185,8 @@ TEST_CASE("what is deleted can be restored, but never over something else", "[tr
   CHECK(shell.run("trash restore ..") == 1);
   CHECK(shell.trashed().size() == 1);
   shell.output_of("trash empty");
-  CHECK(shell.names("../../state/trotter/trash/data") + shell.names("../../state/trotter/trash/records") == "");
+  CHECK(shell.names("../../state/trotter/trash/data").empty());
+  CHECK(shell.names("../../state/trotter/trash/records").empty());
 }
 
 TEST_CASE("a record of the first version is read, and one of a later version is left alone", "[trash]") {

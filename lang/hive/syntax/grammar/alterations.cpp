@@ -1,3 +1,5 @@
+#include <boost/spirit/home/x3/directive/omit.hpp>
+
 #include "lang/hive/syntax/grammar/config.hpp"
 
 /// ALTER.
