@@ -68,6 +68,9 @@ void register_datafu_bag_groups(FunctionRegistry& registry);
 void register_datafu_field_functions(FunctionRegistry& registry);
 void register_datafu_tuple_diff(FunctionRegistry& registry);
 
+// Hive
+void register_hive_bridge(FunctionRegistry& registry);
+
 const FunctionRegistry& FunctionRegistry::builtin() {
   static const FunctionRegistry* const builtin = [] {
     auto* registry = new FunctionRegistry;
@@ -134,6 +137,9 @@ const FunctionRegistry& FunctionRegistry::builtin() {
     register_datafu_bag_groups(*registry);
     register_datafu_field_functions(*registry);
     register_datafu_tuple_diff(*registry);
+
+    // Hive
+    register_hive_bridge(*registry);
 
     return registry;
   }();

@@ -5,6 +5,7 @@
 #include <array>
 #include <cctype>
 
+#include "lang/pig/binder/hive_calls.hpp"
 #include "lang/pig/binder/scope.hpp"
 #include "storage/fs/paths.hpp"
 #include "udf/core/operations.hpp"
@@ -24,6 +25,9 @@ class CallBinder {
   Term bind() const {
     if (use_.name == "TOTUPLE") {
       return {.expr = Row{arguments_}.tuple()};
+    }
+    if (is_hive_call(use_)) {
+      return {.expr = bind_hive_call(script_, use_, arguments_, span_)};
     }
     if (std::ranges::any_of(arguments_, &Term::spliced)) {
       if (use_.name == "ARITY") {
