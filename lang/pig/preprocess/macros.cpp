@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lang/pig/preprocess/builtin_macros.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/file_system.hpp"
 #include "storage/fs/path_text.hpp"
@@ -81,20 +82,26 @@ void Macros::define(MacroDefinition definition, const MappedText& source) {
 
 void Macros::import_file(const ast::Name& path, Parameters& parameters, ParsedScript& into) {
   located(path.span, [&] {
-    const std::string found = find_import(path.text);
-    if (!imported_.insert(locate_script(found, environment_)).second) {
+    const std::optional<std::string> found = find_import(path.text);
+    const std::optional<std::string_view> builtin = builtin_macro_file(path.text);
+    if (!found && !builtin) {
+      throw Error{Diagnostic{.message = fmt::format("cannot import {}: there is no such file", quote(path.text)),
+                             .hint = "imports are looked for in the folder that trotter started in, then in the "
+                                     "folders of pig.import.search.path"}};
+    }
+    if (!imported_.insert(found ? locate_script(*found, environment_) : path.text).second) {
       return;
     }
     if (imported_.size() > most_imports) {
       fail("a script may import at most {} files", most_imports);
     }
-    MappedText text = read_script(found, environment_);
+    MappedText text = found ? read_script(*found, environment_) : decode_script(path.text, *builtin);
     text.set_caller(path.span);
     parse(parameters.substitute(text), parameters, into);
   });
 }
 
-std::string Macros::find_import(const std::string& written) const {
+std::optional<std::string> Macros::find_import(const std::string& written) const {
   std::vector<std::string> candidates{written};
   if (!written.starts_with('/') && !written.starts_with("./") && !written.starts_with("../")) {
     const std::string folders = environment_.settings.text("pig.import.search.path").value_or("");
@@ -107,9 +114,7 @@ std::string Macros::find_import(const std::string& written) const {
       return candidate;
     }
   }
-  throw Error{Diagnostic{.message = fmt::format("cannot import {}: there is no such file", quote(written)),
-                         .hint = "imports are looked for in the folder that trotter started in, then in the folders "
-                                 "of pig.import.search.path"}};
+  return std::nullopt;
 }
 
 Macros::Macro& Macros::macro_for(const MacroCall& call, const std::vector<AliasMask>& callers) {

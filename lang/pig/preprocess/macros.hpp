@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -60,7 +61,7 @@ class Macros {
 
   void define(MacroDefinition definition, const MappedText& source);
   void import_file(const ast::Name& path, Parameters& parameters, ParsedScript& into);
-  [[nodiscard]] std::string find_import(const std::string& written) const;
+  [[nodiscard]] std::optional<std::string> find_import(const std::string& written) const;
   Macro& macro_for(const MacroCall& call, const std::vector<AliasMask>& callers);
   void expand_call(const MacroCall& call, const Parameters& parameters, std::vector<AliasMask>& masks, Expansion& into);
 
