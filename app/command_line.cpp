@@ -90,6 +90,9 @@ CommandLine parse_command_line(std::span<const std::string> words) {
     const std::string& word = words[0];
     words = words.subspan(1);
     const bool has_blanks = word.find_first_of(script_text::blanks) != std::string::npos;
+    if (word == "-" && !line.script_text) {
+      continue;  // It names standard input, which is where a script comes from anyway.
+    }
     if (word.starts_with('-') && !has_blanks && !rest_is_script) {
       const auto& flag = flag_named(flags, word, "trotter -help");
       words = flag.read(word, words, line);

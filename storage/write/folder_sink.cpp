@@ -15,11 +15,17 @@ class FolderSink final : public OrderedSink {
       : OrderedSink{format.encoder, format.codec},
         target_{std::move(target)},
         format_{std::move(format)},
-        folder_{target_.folder, format_.if_exists, environment} {}
+        folder_{target_.folder, format_.if_exists, environment},
+        base_name_{environment.settings.text("mapreduce.output.basename").value_or("part")},
+        lazy_{environment.settings.flag("pig.output.lazy", false)} {}
 
   void finish(Execution& /*execution*/) override {
-    start_parts(std::max(target_.parts, 1UZ));
-    file_->close();
+    if (!lazy_) {
+      start_parts(std::max(target_.parts, 1UZ));
+    }
+    if (file_) {
+      file_->close();
+    }
     for (const SideFile& side : format_.side_files) {
       const auto file = folder_.create(side.name);
       file->append(side.bytes);
@@ -48,11 +54,11 @@ class FolderSink final : public OrderedSink {
 
   /// Goes on until `count` files have been started. It never goes back, so the files in turn hold the rows in order.
   void start_parts(size_t count) {
-    for (; started_ < count; ++started_) {
+    for (started_ = lazy_ ? std::max(started_, count - 1) : started_; started_ < count; ++started_) {
       if (file_) {
         file_->close();
       }
-      const std::string name = fmt::format("part-{}-{:05}{}", target_.shuffled ? 'r' : 'm', started_,
+      const std::string name = fmt::format("{}-{}-{:05}{}", base_name_, target_.shuffled ? 'r' : 'm', started_,
                                            format_.codec ? format_.codec->extension : "");
       file_.emplace(format_.create_part ? format_.create_part(folder_, name) : folder_.create(name), format_.codec);
       has_rows_ = false;
@@ -62,6 +68,8 @@ class FolderSink final : public OrderedSink {
   StoreTarget target_;
   FolderFormat format_;
   StagedFolder folder_;
+  std::string base_name_;
+  bool lazy_;
   std::optional<FileWriter> file_;
   size_t started_ = 0;
   bool has_rows_ = false;

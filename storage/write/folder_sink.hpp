@@ -28,8 +28,8 @@ struct FolderFormat {
   std::function<std::unique_ptr<WritableFile>(StagedFolder& folder, const std::string& name)> create_part;
 };
 
-/// A sink that writes Hadoop's part files into a staged folder. There is always at least one.
-/// Its storer's `check` is `check_output`.
+/// A sink that writes Hadoop's part files into a staged folder. There is at least one, unless
+/// `pig.output.lazy` leaves out those with no rows. Its storer's `check` is `check_output`.
 std::unique_ptr<Sink> make_folder_sink(StoreTarget target, FolderFormat format, Execution& execution);
 
 }  // namespace trotter

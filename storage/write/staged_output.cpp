@@ -165,7 +165,8 @@ std::unique_ptr<WritableFile> StagedFolder::extend(std::string_view name) {
 
 void StagedFolder::publish(Marker marker) {
   // Nobody sees the marker before the rename, so it can share the data's journal commit.
-  if (marker == Marker::success) {
+  if (marker == Marker::success &&
+      environment_.settings.flag("mapreduce.fileoutputcommitter.marksuccessfuljobs", true)) {
     create("_SUCCESS")->close();
   }
   output_.publish();

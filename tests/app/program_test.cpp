@@ -20,8 +20,8 @@ TEST_CASE_METHOD(Workplace, "a script comes from a file, -e or standard input", 
   write("s.pig", "a = LOAD 'in'; b = LIMIT a $N; DUMP b;");
   for (const std::string command :
        {"trotter -x tez -p N=1 s.pig", "trotter -f s.pig --param N=1 -useHCatalog -v -w -b -d WARN -4 x -t All -M -F",
-        "trotter s.pig -Da=b -D c=d -param N=1", "trotter -p N=1 < s.pig", "trotter -e \"$(cat s.pig)\" -p N=1",
-        "cat s.pig | trotter -p N=1 /dev/stdin"}) {
+        "trotter s.pig -Da=b -D c=d -param N=1", "trotter -p N=1 < s.pig", "trotter -p N=1 - < s.pig",
+        "trotter -e \"$(cat s.pig)\" -p N=1", "cat s.pig | trotter -p N=1 /dev/stdin"}) {
     CAPTURE(command);
     const Outcome outcome = run(command);
     CHECK(outcome.output == "(1)\n");

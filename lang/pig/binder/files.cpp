@@ -4,17 +4,35 @@
 
 #include "lang/pig/binder/statements.hpp"
 #include "lang/pig/binder/typing.hpp"
+#include "runtime/text/script_text.hpp"
 #include "storage/fs/paths.hpp"
 #include "storage/table/hcat/hcat.hpp"
 
 namespace trotter::pig::binding {
 namespace {
 
+/// `Name` or `Name('a', 'b')`, as a setting holds it.
+ast::FunctionSpec read_function_spec(std::string_view text) {
+  ast::FunctionSpec spec{.name = {std::string{text.substr(0, text.find_first_of("( "))}}};
+  for (size_t start = text.find('\''); start != std::string_view::npos; start = text.find('\'', start)) {
+    size_t end = ++start;
+    while (end < text.size() && text[end] != '\'') {
+      end += text[end] == '\\' ? 2 : 1;
+    }
+    if (end >= text.size()) {
+      fail("a quote never closes in {}", quote(text));
+    }
+    spec.arguments.push_back(script_text::unescape(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return spec;
+}
+
 FormatUse choose_format(const Script& script, const std::optional<ast::FunctionSpec>& written, Library::Role role) {
   const Settings& settings = script.environment.settings;
   const std::string_view key = role == Library::Role::loader ? "pig.default.load.func" : "pig.default.store.func";
-  const ast::FunctionSpec fallback{.name = {settings.text(key).value_or("PigStorage")}};
-  Library::Use use = script.library.resolve(written.value_or(fallback), role, settings);
+  const ast::FunctionSpec spec = written ? *written : read_function_spec(settings.text(key).value_or("PigStorage"));
+  Library::Use use = script.library.resolve(spec, role, settings);
   return {std::move(use.name), std::move(use.options)};
 }
 

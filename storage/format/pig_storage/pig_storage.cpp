@@ -7,6 +7,7 @@
 #include "runtime/error.hpp"
 #include "storage/format/delimited/delimited_parser.hpp"
 #include "storage/format/delimited/delimited_printer.hpp"
+#include "storage/format/rows/record_delimiter.hpp"
 #include "storage/format/schema_file.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/scan/line_source.hpp"
@@ -59,6 +60,10 @@ Options parse_options(const std::vector<std::string>& arguments) {
   return options;
 }
 
+std::string tag_text(Tag tag, const InputFile& file) {
+  return tag == Tag::file_name ? std::string{file_name(file.path)} : path_uri(file.path);
+}
+
 class TaggingParser final : public LineParser {
  public:
   TaggingParser(const Options& options, std::vector<ScanField> fields, Worker& worker)
@@ -70,7 +75,7 @@ class TaggingParser final : public LineParser {
       return;
     }
     tag_text_.clear();
-    tag_text_.append(tag_ == Tag::file_name ? std::string{file_name(chunk.file.path)} : path_uri(chunk.file.path));
+    tag_text_.append(tag_text(tag_, chunk.file));
     parser_.parse(chunk.text, out, tag_text_.view());
   }
 
@@ -95,6 +100,14 @@ class DelimitedLoader final : public Loader {
   }
 
   [[nodiscard]] std::unique_ptr<Source> scan(ScanRequest request) const override {
+    if (const std::optional<std::string> ending = record_delimiter(environment_.settings)) {
+      std::function<std::string(const InputFile&)> tag;
+      if (options_.tag != Tag::none) {
+        tag = std::bind_front(tag_text, options_.tag);
+      }
+      return scan_lines(std::move(request.files), request.ordered,
+                        delimited_records(*ending, options_.delimiter, std::move(request.fields), tag));
+    }
     const auto make_parser = [options = options_, fields = std::move(request.fields)](Worker& worker) {
       return std::make_unique<TaggingParser>(options, fields, worker);
     };

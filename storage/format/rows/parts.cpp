@@ -7,6 +7,7 @@
 #include "runtime/error.hpp"
 #include "runtime/schema_text.hpp"
 #include "runtime/text/number_text.hpp"
+#include "storage/format/rows/record_delimiter.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/path_text.hpp"
 
@@ -24,10 +25,14 @@ class FileLoader final : public Loader {
   }
 
   [[nodiscard]] std::unique_ptr<Source> scan(ScanRequest request) const override {
+    const auto make_parser = [parts = parts_, fields = std::move(request.fields)](Worker& worker) {
+      if (!parts.whole_records) {
+        require_line_records(worker.execution.environment.settings);
+      }
+      return parts.make_parser(fields, worker);
+    };
     return scan_lines(std::move(request.files), request.ordered,
-                      {.make_parser = std::bind_front(parts_.make_parser, std::move(request.fields)),
-                       .whole_records = parts_.whole_records,
-                       .binary = parts_.binary});
+                      {.make_parser = make_parser, .whole_records = parts_.whole_records, .binary = parts_.binary});
   }
 
  private:
