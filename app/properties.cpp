@@ -31,14 +31,13 @@ void load_if_present(const std::string& path, Environment& environment) {
   }
 }
 
-/// A secret that SET prints would end up in a job's log.
+}  // namespace
+
 bool is_secret(std::string_view key) {
   const std::string lower = script_text::to_lower(key);
   return std::ranges::any_of(std::array{"secret", "password", "token", "credential", ".key", "accesskey", ".sas"},
                              [&](std::string_view part) { return lower.contains(part); });
 }
-
-}  // namespace
 
 void parse_properties(std::string_view text, Settings& settings) {
   while (!text.empty()) {

@@ -51,7 +51,8 @@ std::string locate_resource(const std::string& written, std::string_view kind, c
   return kind == "jars" && written.contains(":/") ? written : locate_script(written, environment);
 }
 
-/// The settings, and the values in force for those that scripts most often ask about.
+}  // namespace
+
 Settings with_defaults(const Environment& environment) {
   Settings settings;
   settings.set("hive.cli.errors.ignore", "false");
@@ -65,8 +66,6 @@ Settings with_defaults(const Environment& environment) {
   }
   return settings;
 }
-
-}  // namespace
 
 bool assign(std::string_view text, Variables& variables, Settings& settings) {
   const size_t sign = text.find('=');

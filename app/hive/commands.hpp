@@ -26,4 +26,7 @@ void manage_resources(Command command, std::string_view text, Environment& envir
 /// `dfs` or `!`. Gives its exit code. As in Hive, no shell reads the words.
 int run_external(Command command, std::string_view text, const Environment& environment);
 
+/// The settings, and the values in force for those that scripts most often ask about.
+Settings with_defaults(const Environment& environment);
+
 }  // namespace trotter::hive

@@ -129,7 +129,9 @@ void Session::run_step(Step& step) {
     echo(step.written.text());
   }
   if (!step.parsed) {
-    const MappedText statement = variables_.substitute(step.written, environment_.settings);
+    const MappedText statement = step.written.text().contains("${")
+                                     ? variables_.substitute(step.written, with_defaults(environment_))
+                                     : step.written;
     if (const CommandText command = read_command(statement.text()); command.command != Command::none) {
       return run_command(command, statement.span(statement.text()));
     }

@@ -2,14 +2,70 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "app/exit_code.hpp"
 #include "app/hive/ddl/ddl.hpp"
+#include "app/properties.hpp"
 #include "lang/hive/binder/binder.hpp"
 #include "operators/execute.hpp"
+#include "runtime/text/script_text.hpp"
+#include "storage/catalog/model.hpp"
 #include "storage/fs/console.hpp"
 
 namespace trotter::hive {
 namespace {
+
+/// Settings that change Hive's answers or files, each with the only value that trotter has. Other unknown ones are
+/// hints.
+constexpr std::pair<std::string_view, std::string_view> fixed_settings[] = {
+    {"hive.autogen.columnalias.prefix.includefuncname", "false"},
+    {"hive.autogen.columnalias.prefix.label", "_c"},
+    {"hive.cli.print.escape.crlf", "false"},
+    {"hive.compat", "0.12"},
+    {"hive.ddl.createtablelike.properties.whitelist", ""},
+    {"hive.ddl.output.format", "text"},
+    {"hive.default.nulls.last", "false"},
+    {"hive.default.serde", lazy_simple_serde},
+    {"hive.fetch.output.serde", "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe"},
+    {"hive.int.timestamp.conversion.in.seconds", "false"},
+    {"hive.local.time.zone", "LOCAL"},
+    {"hive.script.recordreader", "org.apache.hadoop.hive.ql.exec.TextRecordReader"},
+    {"hive.script.recordwriter", "org.apache.hadoop.hive.ql.exec.TextRecordWriter"},
+    {"hive.script.serde", lazy_simple_serde},
+    {"hive.table.parameters.default", ""},
+    {"hive.test.currenttimestamp", ""},
+    {"hive.test.mode", "false"},
+    {"mapred.input.pathFilter.class", ""},
+    {"mapreduce.input.pathFilter.class", ""},
+};
+
+void check_fixed_settings(const Settings& settings) {
+  for (const auto& [key, only] : fixed_settings) {
+    const std::string value = settings.text(key).value_or("");
+    if (!value.empty() && script_text::to_lower(value) != script_text::to_lower(only)) {
+      throw Error{{.message = fmt::format("{}={} is not supported", key, value),
+                   .hint = fmt::format("to run without it, SET {}={}", key, only)}};
+    }
+  }
+}
+
+/// TRANSFORM's scripts see each setting but the secrets as a variable, with `_` for its punctuation.
+void show_to_scripts(const Settings& shown, Settings& settings) {
+  // The system would not start a process with a longer variable.
+  constexpr size_t longest_value = 100'000;
+  std::string names;
+  for (const auto& [key, value] : shown.all()) {
+    if (!is_secret(key) && value.size() <= longest_value) {
+      std::string name = key;
+      std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+      names += name + ',';
+      settings.set(name, value);
+    }
+  }
+  settings.set("pig.streaming.environment", names);
+}
 
 /// The query or insert in a statement, or nothing if it has neither.
 std::optional<BoundStatement> bind_rows(const ast::Statement& statement, const Environment& environment) {
@@ -30,6 +86,7 @@ void run_plan(BoundStatement bound, const Environment& environment, const std::a
   // A statement does all of its work or none.
   Environment strict = environment;
   strict.settings.set("stop.on.failure", "true");
+  show_to_scripts(environment.settings, strict.settings);
   for (const std::optional<Diagnostic>& fault : execute(std::move(bound.plan), bound.outputs, strict, cancelled)) {
     if (fault) {
       throw Failure{hive_exit_code::job_failed, *fault};
@@ -41,6 +98,7 @@ void run_plan(BoundStatement bound, const Environment& environment, const std::a
 
 void run_statement(const ast::Statement& statement, const Environment& environment,
                    const std::atomic<bool>& cancelled) {
+  check_fixed_settings(environment.settings);
   std::optional<BoundStatement> bound =
       failing_as(hive_exit_code::script_error, [&] { return bind_rows(statement, environment); });
   const auto run = [&](BoundStatement work) { run_plan(std::move(work), environment, cancelled); };

@@ -5,7 +5,11 @@
 
 #include "runtime/error.hpp"
 #include "storage/catalog/names.hpp"
+#include "storage/catalog/warehouse.hpp"
+#include "storage/format/rows/parts.hpp"
+#include "storage/fs/path_text.hpp"
 #include "storage/table/partition_sink.hpp"
+#include "storage/trash/refusals.hpp"
 #include "storage/write/staged_output.hpp"
 
 namespace trotter::tables {
@@ -39,6 +43,7 @@ class TableDestination final : public Destination {
                            "hive.exec.max.dynamic.partitions"}};
     }
     const StorageDescriptor storage = write_.add_partition(all_values(dynamic)).storage;
+    warn_of_old_columns(storage, dynamic);
     for (const auto& [known, encoding] : encodings_) {
       if (same_layout(known, storage)) {
         return encoding;
@@ -61,6 +66,22 @@ class TableDestination final : public Destination {
   }
 
  private:
+  void warn_of_old_columns(const StorageDescriptor& storage, const PartitionValues& dynamic) const {
+    const Table& table = insertion_.table;
+    const std::vector<TableColumn>& columns = table.storage.columns;
+    const auto differing =
+        std::ranges::mismatch(columns, storage.columns, {}, &TableColumn::type, &TableColumn::type).in1;
+    if (differing != columns.end()) {
+      old_columns_.once([&] {
+        return fmt::format(
+            "the partition {} keeps the columns that {} had before it was altered, so '{}' may read "
+            "back as NULL. To give it the new ones, use ALTER TABLE ... REPLACE COLUMNS (...) CASCADE",
+            quote(partition_name(table.partition_keys, all_values(dynamic))), quote(table.name.text()),
+            differing->name);
+      });
+    }
+  }
+
   [[nodiscard]] PartitionValues all_values(const PartitionValues& dynamic) const {
     PartitionValues values;
     auto next = dynamic.begin();
@@ -75,6 +96,7 @@ class TableDestination final : public Destination {
   TableWrite write_;
   std::list<std::pair<StorageDescriptor, FileEncoding>> encodings_;
   int64_t dynamic_count_ = 0;
+  Warning old_columns_;
 };
 
 class TableStorer final : public Storer {
@@ -129,6 +151,23 @@ class DirectoryDestination final : public Destination {
   FileEncoding encoding_;
 };
 
+/// Scripts fill a table's or a partition's own folder this way, but none means to take the folders under it too.
+void refuse_tables_within(const std::string& folder, const Environment& environment) {
+  FileSystem& files = *environment.files;
+  if (!files.status(folder)) {
+    return;
+  }
+  const std::string real = path_through_no_link(files, folder);
+  for (const FolderUse& use : environment.warehouse->uses_near(folder)) {
+    const std::string used = files.status(use.folder) ? path_through_no_link(files, use.folder) : real;
+    if (used != real && (is_within(used, real) || (use.folder != folder && is_within(use.folder, folder)))) {
+      throw Error{{.message = fmt::format("refusing to overwrite {}: the table {} keeps its rows in {}", quote(folder),
+                                          quote(use.table.text()), quote(use.folder)),
+                   .hint = "write to a folder of its own, or drop that table or partition first"}};
+    }
+  }
+}
+
 class DirectoryStorer final : public Storer {
  public:
   DirectoryStorer(FileLayout layout, const Environment& environment)
@@ -137,6 +176,7 @@ class DirectoryStorer final : public Storer {
   void check(const StoreRequest& request) const override {
     std::ignore = encoding(request);
     check_output(request.target.folder, IfExists::replace, environment_);
+    refuse_tables_within(request.target.folder, environment_);
   }
 
   [[nodiscard]] std::unique_ptr<Sink> store(StoreRequest request, Execution& /*execution*/) const override {

@@ -283,9 +283,14 @@ FileEncoding encode_text(const FileLayout& layout, Unfit unfit, const Environmen
       std::make_shared<Ends>(header > 0 ? header_text(layout, header, settings) : "", std::string(footer, '\n'));
   ends->blank = ends->header + ends->footer;
 
+  encoding.extension = settings.text("hive.output.file.extension").value_or("");
+  if (encoding.extension.contains('/')) {
+    fail("hive.output.file.extension cannot hold a '/'");
+  }
   if (settings.flag("hive.exec.compress.output", false)) {
     const Codec& codec = configured_codec(settings);
-    encoding.extension = codec.extension;
+    // Readers know a codec by the end of the name.
+    encoding.extension += encoding.extension.ends_with(codec.extension) ? "" : codec.extension;
     encoding.make_packer = [&codec]() -> BlockPacker {
       return std::bind_front(&Compressor::compress, std::shared_ptr{codec.make_compressor()});
     };

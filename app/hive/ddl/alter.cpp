@@ -140,13 +140,26 @@ class Alteration {
     commit_.change(change::PutPartitions{table_.name, commit_.catalog.partitions(table_)});
   }
 
-  void operator()(const ast::AddPartitions& add) { add_partitions(add, table_, commit_); }
-  void operator()(const ast::DropPartitions& drop) { drop_partitions(drop, table_, commit_); }
+  // A view's partitions have no say in its rows, so they are not kept.
+  void operator()(const ast::AddPartitions& add) {
+    if (!table_.is_view()) {
+      add_partitions(add, table_, commit_);
+    }
+  }
+  void operator()(const ast::DropPartitions& drop) {
+    if (!table_.is_view()) {
+      drop_partitions(drop, table_, commit_);
+    }
+  }
   void operator()(const ast::RenamePartition& rename) { rename_partition(spec_, rename.to, table_, commit_); }
   void operator()(const ast::ExchangePartition& exchange) {
     exchange_partitions(exchange.spec, look_up_table(exchange.from, environment_), table_, commit_);
   }
-  void operator()(const ast::Maintain& /*action*/) { check_partition(); }
+  void operator()(const ast::Maintain& /*action*/) {
+    if (!spec_.keys.empty()) {
+      named_partitions(spec_, table_, commit_.catalog);
+    }
+  }
 
  private:
   using StorageChange = std::function<void(StorageDescriptor&)>;

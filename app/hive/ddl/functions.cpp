@@ -12,6 +12,9 @@
 namespace trotter::hive::ddl {
 namespace {
 
+/// What Hive lists among its functions, and the grammar or the binder implements.
+constexpr std::string_view keyword_functions[] = {"and", "between", "case", "grouping", "in", "not", "or", "when"};
+
 /// A URL may hold `user:password@` before its host, and a token in its query.
 std::string without_credentials(std::string url) {
   if (const size_t scheme = url.find("://"); scheme != std::string::npos) {
@@ -112,7 +115,7 @@ void run(const ast::DescribeFunction& describe, const DdlContext& context) {
     return;
   }
   const auto function = warehouse.find_function(name);
-  if (!function && !warehouse.macros.contains(name)) {
+  if (!function && !warehouse.macros.contains(name) && !std::ranges::contains(keyword_functions, name)) {
     write_output(fmt::format("Function '{}' does not exist.\n", describe.name.text));
     return;
   }
@@ -125,7 +128,7 @@ void run(const ast::DescribeFunction& describe, const DdlContext& context) {
 
 std::vector<std::string> function_names(const Environment& environment) {
   Warehouse& warehouse = *environment.warehouse;
-  std::set<std::string> names;
+  std::set<std::string> names(std::begin(keyword_functions), std::end(keyword_functions));
   for (const FunctionEntry& entry : FunctionRegistry::hive().entries()) {
     if (!entry.info.hive.contains(':')) {
       names.emplace(entry.info.hive);

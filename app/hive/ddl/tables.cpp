@@ -35,11 +35,16 @@ void take_query_columns(Table& table, const ast::CreateTable& create, const Envi
   }
 }
 
+std::optional<std::string> default_format(const ast::CreateTable& create, const Settings& settings) {
+  const std::string managed = settings.text("hive.default.fileformat.managed").value_or("none");
+  return create.external || fold_name(managed) == "none" ? settings.text("hive.default.fileformat") : managed;
+}
+
 void apply_formats(StorageDescriptor& storage, const ast::CreateTable& create, bool inherited,
                    const Settings& settings) {
   if (create.file_format) {
     apply_file_format(*create.file_format, storage);
-  } else if (const auto name = settings.text("hive.default.fileformat"); name && !inherited) {
+  } else if (const auto name = default_format(create, settings); name && !inherited) {
     apply_file_format({.name = {fold_name(*name)}}, storage);
   }
   if (create.row_format) {

@@ -39,6 +39,10 @@ constexpr Conditional conditionals[] = {
     {"nvl", 2, 2, make_first_known},
 };
 
+/// `date(x)` is `CAST(x AS DATE)`.
+constexpr std::string_view casting_names[] = {"bigint", "binary",   "boolean", "date",      "double", "float",
+                                              "int",    "smallint", "string",  "timestamp", "tinyint"};
+
 void check_argument_count(const ast::Expr& call, size_t given, size_t fewest, size_t most) {
   if (given < fewest || given > most) {
     fail("{} takes {}{} argument{}, not {}", call.text, most > fewest ? "at least " : "", fewest,
@@ -145,7 +149,8 @@ ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
     }
     return scope.groups()->grouping(scope, call);
   }
-  if (!is_macro && !FunctionRegistry::hive().find(call.text)) {
+  const bool is_registered = FunctionRegistry::hive().find(call.text) != nullptr;
+  if (!is_macro && !is_registered && !std::ranges::contains(casting_names, call.text)) {
     return bind_created_function(scope, call);
   }
   if (call.distinct || call.ignore_nulls) {
@@ -158,6 +163,10 @@ ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
   if (conditional != std::end(conditionals)) {
     check_argument_count(call, arguments.size(), conditional->fewest, conditional->most);
     return conditional->make(arguments, &environment, call.span);
+  }
+  if (!is_registered) {
+    check_argument_count(call, arguments.size(), 1, 1);
+    return hive::make_cast(arguments[0], parse_type(call.text), &environment, call.span);
   }
   if (call.text == "current_database") {
     Call named{.name = call.text, .options = {warehouse.current_database()}};

@@ -138,6 +138,10 @@ plan::NodeId bind_table_branch(const Context& context, const ast::TableTarget& t
   if (table.is_view()) {
     fail_at(span, "{} is a view, so rows cannot be inserted in it", table.name.text());
   }
+  if (table.kind == TableKind::external &&
+      !context.environment->settings.flag("hive.insert.into.external.tables", true)) {
+    fail_at(span, "{} is an external table, and hive.insert.into.external.tables is false", table.name.text());
+  }
   const Claim claim{table.name, static_values(table, target.partition), target.overwrite};
   if (std::ranges::any_of(claims, [&](const Claim& other) { return claim.conflicts_with(other); })) {
     fail_at(span, "another INSERT of this statement writes the same part of {}, which one of them overwrites",

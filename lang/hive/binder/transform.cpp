@@ -45,11 +45,12 @@ void require_lines(const std::optional<ast::Name>& java_class, std::string_view 
   }
 }
 
-tables::FileLayout layout_for(std::vector<Field> columns, const std::optional<ast::RowFormat>& format) {
+tables::FileLayout layout_for(std::vector<Field> columns, const std::optional<ast::RowFormat>& format,
+                              const Settings& settings) {
   StorageDescriptor storage;
   if (format) {
     apply_row_format(*format, storage);
-  } else {
+  } else if (!escapes_records(settings)) {
     storage.serde_properties["field.delim"] = "\t";
   }
   return {.columns = std::move(columns), .serde = storage.serde, .properties = storage.serde_properties};
@@ -74,6 +75,7 @@ std::vector<Field> output_columns(const ast::Transform& transform) {
 std::vector<Term> bind_transform(Scope& scope, const ast::Transform& transform, std::vector<ExprPtr> arguments) {
   require_lines(transform.record_writer, ".TextRecordWriter");
   require_lines(transform.record_reader, ".TextRecordReader");
+  const Settings& settings = scope.environment().settings;
   std::vector<Field> sent;
   for (ExprPtr& argument : arguments) {
     if (!transform.input_format && (argument->type.is_nested() || argument->type == Meaning::binary)) {
@@ -81,23 +83,24 @@ std::vector<Term> bind_transform(Scope& scope, const ast::Transform& transform, 
     }
     sent.push_back({fmt::format("_col{}", sent.size()), argument->type});
   }
-  tables::FileLayout output = layout_for(output_columns(transform), transform.output_format);
+  tables::FileLayout output = layout_for(output_columns(transform), transform.output_format, settings);
   if (transform.columns.empty()) {
     output.properties["serialization.last.column.takes.rest"] = "true";
   }
 
-  plan::Stream stream{.input = scope.node(),
-                      .rows = {std::move(arguments), sent},
-                      .command = {.text = for_shell(transform.command.text),
-                                  .input = {.format = serde_channel(layout_for(sent, transform.input_format))},
-                                  .outputs = {{.format = serde_channel(output)}},
-                                  .single_process = scope.arranged()},
-                      .span = transform.command.span};
+  plan::Stream stream{
+      .input = scope.node(),
+      .rows = {std::move(arguments), sent},
+      .command = {.text = for_shell(transform.command.text),
+                  .input = {.format = serde_channel(layout_for(sent, transform.input_format, settings))},
+                  .outputs = {{.format = serde_channel(output)}},
+                  .single_process = scope.arranged()},
+      .span = transform.command.span};
   if (stream.command.text.empty()) {
     fail_at(transform.command.span, "USING needs a command");
   }
   for (const std::string_view key : {"hive.added.files.path", "hive.added.archives.path"}) {
-    const std::string paths = scope.environment().settings.text(key).value_or("");
+    const std::string paths = settings.text(key).value_or("");
     for (const std::string_view path : split_words(paths, ',')) {
       stream.command.shipped.emplace_back(path);
     }
