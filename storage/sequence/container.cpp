@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -176,9 +175,7 @@ class OpenFile {
 
   /// Or the window's end.
   [[nodiscard]] uint64_t find_sync(uint64_t from) const {
-    const std::string_view bytes = window_.view().substr(from - window_start_);
-    const auto* found = static_cast<const char*>(::memmem(bytes.data(), bytes.size(), sync.data(), sync.size()));
-    return found ? from + (found - bytes.data()) : window_end();
+    return window_start_ + std::min(window_.view().find(sync, from - window_start_), window_.size());
   }
 
   const InputFile& input_;
@@ -196,7 +193,8 @@ class SectionSource final : public Source {
       : container_{container}, files_{std::move(files)}, open_{std::move(open)}, make_parser_{std::move(make_parser)} {}
 
   size_t prepare(Execution& execution) override {
-    morsel_bytes_ = execution.morsel_bytes;
+    // What lies before a morsel's first sync is read twice, and syncs may be a batch of rows apart.
+    morsel_bytes_ = 2 * execution.morsel_bytes;
     size_t morsels = 0;
     for (const InputFile& file : files_) {
       morsels += file.size / morsel_bytes_ + 1;

@@ -321,6 +321,10 @@ FileEncoding encode_rc(const FileLayout& layout, Unfit unfit, const Environment&
                                : make_binary_encoder(layout.columns, clock_for(layout, environment.settings), unfit);
   const Header header{
       .container = Container::rc_file, .codec = table_codec(environment.settings), .columns = layout.columns.size()};
+  if (header.codec && header.codec->name == "bzip2") {
+    throw Error{{.message = "trotter does not write an RCFile with bzip2, since Hive takes such a file to have no rows",
+                 .hint = "set mapreduce.output.fileoutputformat.compress.codec to another codec"}};
+  }
   return {.encoder =
               [encode](const Batch& rows, Arena& arena) {
                 const auto cells = arena.allocate_span<Vector>(rows.columns.size());
