@@ -68,8 +68,9 @@ class Groups final : public HeldRows {
     return table;
   }
 
-  void return_table(GroupTable& table) {
+  void return_table(GroupTable& table, size_t rows_added) {
     const std::scoped_lock lock{mutex_};
+    rows_ += rows_added;
     idle_.push_back(&table);
   }
 
@@ -79,6 +80,7 @@ class Groups final : public HeldRows {
   Measure add_measure(const Application& aggregate) {
     measures_.push_back({aggregate.function->bound.aggregator, RecordLayout::state_offset + state_size_});
     state_size_ += (measures_.back().aggregator->state_size() + 7) & ~7UZ;
+    holds_rows_ |= aggregate.function->bound.result.type.is_nested();
     return measures_.back();
   }
 
@@ -102,8 +104,9 @@ class Groups final : public HeldRows {
     for (const GroupTable& table : tables_) {
       records += table.size();
     }
-    const size_t morsel_records = execution.batch_rows;
-    return morsels_ = std::min((records + morsel_records - 1) / morsel_records, GroupTable::partition_count);
+    // A few groups are much work if each holds a large bag.
+    const size_t work = std::max(records, holds_rows_ && records > 1 ? rows_ / 8 : 0);
+    return morsels_ = std::min((work + execution.batch_rows - 1) / execution.batch_rows, GroupTable::partition_count);
   }
 
   void read_morsel(size_t index, Worker& worker, Consumer& out) override {
@@ -189,11 +192,13 @@ class Groups final : public HeldRows {
   /// Led by one for each key, if the codec cannot give the keys back.
   std::vector<Measure> measures_;
   size_t state_size_ = 0;
+  bool holds_rows_ = false;
   std::vector<Input> inputs_;
 
   std::mutex mutex_;
   std::list<GroupTable> tables_;
   std::vector<GroupTable*> idle_;
+  size_t rows_ = 0;
   size_t morsels_ = 0;
 };
 
@@ -214,6 +219,7 @@ class GroupWriter final : public Sink::Writer {
   void push(const Batch& batch) override {
     const Arena::Scope scope{arena_};
     const auto records = find_records(batch);
+    rows_ += batch.rows;
     for (size_t i = 0; i < input_.sets.size(); ++i) {
       const MeasureSet& set = input_.sets[i];
       if (!set.filter) {
@@ -226,7 +232,7 @@ class GroupWriter final : public Sink::Writer {
     }
   }
 
-  void close() override { groups_.return_table(table_); }
+  void close() override { groups_.return_table(table_, rows_); }
 
  private:
   std::span<char*> find_records(const Batch& batch) {
@@ -252,6 +258,7 @@ class GroupWriter final : public Sink::Writer {
   Arena& arena_;
   GroupTable& table_;
   Evaluator keys_;
+  size_t rows_ = 0;
   // One of each for every measure set.
   std::vector<Evaluator> filters_;
   std::vector<Evaluator> arguments_;

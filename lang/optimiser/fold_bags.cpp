@@ -266,14 +266,22 @@ class BagFolder {
 
   /// Collects each element with its sort keys, and sorts the bag afterwards.
   ExprPtr collect_sorted(const BagRows& bag) {
+    // A key that is a field of the element is not collected twice.
+    const auto fields = bag.element->calls(op::make_tuple) ? bag.element->args : std::vector<ExprPtr>{};
+    const auto place_in = [](const std::vector<ExprPtr>& exprs, const ExprPtr& key) -> size_t {
+      return std::ranges::find_if(exprs, [&](const ExprPtr& each) { return same(each, key); }) - exprs.begin();
+    };
     std::vector<ExprPtr> parts{bag.element};
-    parts.insert(parts.end(), bag.sort_keys.begin(), bag.sort_keys.end());
+    std::ranges::copy_if(bag.sort_keys, std::back_inserter(parts),
+                         [&](const ExprPtr& key) { return place_in(fields, key) == fields.size(); });
     const ExprPtr list = collect(bag, make_tuple(parts));
     const Column sorted{plan_.new_column(), list->type.element()};
     const Column kept{plan_.new_column(), sorted.type};
     std::vector<ExprPtr> keys;
-    for (size_t i = 1; i < parts.size(); ++i) {
-      keys.push_back(make_field(make_column(sorted), i));
+    for (const ExprPtr& key : bag.sort_keys) {
+      const size_t field = place_in(fields, key);
+      keys.push_back(field < fields.size() ? make_field(make_field(make_column(sorted), 0), field)
+                                           : make_field(make_column(sorted), place_in(parts, key)));
     }
     return make_transform(make_sort(list, sorted.id, keys, bag.orders), kept.id, make_field(make_column(kept), 0));
   }

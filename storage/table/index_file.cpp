@@ -1,6 +1,7 @@
 #include "storage/table/index_file.hpp"
 
 #define XXH_INLINE_ALL
+#define XXH_NO_INLINE_HINTS 1  // Forced inlining does not compile at -Og.
 #include <xxhash.h>
 
 #include <algorithm>
