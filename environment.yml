@@ -13,7 +13,6 @@ dependencies:
   - libhwy=1.4
   - fast_float=8.1
   - pcre2=10.47
-  - cli11=2.7
   - fmt=12.2
   - simdjson=4.6
   - libutf8proc=2.11
