@@ -25,8 +25,12 @@ char* store(char* to, T value) {
 
 /// Copies padded text, and may overwrite 32 bytes past the end that it returns.
 inline char* copy_padded(char* to, std::string_view text) {
+  using Half = char __attribute__((vector_size(16)));
   for (size_t i = 0; i < text.size(); i += 32) {
-    std::memcpy(to + i, text.data() + i, 32);
+    // Through registers, since the padding may be the very place that is written.
+    const auto low = load<Half>(text.data() + i);
+    const auto high = load<Half>(text.data() + i + 16);
+    store(store(to + i, low), high);
   }
   return to + text.size();
 }
