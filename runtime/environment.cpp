@@ -1,18 +1,12 @@
 #include "runtime/environment.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "runtime/error.hpp"
+#include "runtime/text/script_text.hpp"
 
 namespace trotter {
 namespace {
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char byte) { return std::tolower(byte); });
-  return text;
-}
 
 [[noreturn]] void refuse(std::string_view key, std::string_view value, std::string_view wanted) {
   fail("the setting {} must be {}, not {}", key, wanted, quote(value));
@@ -30,7 +24,7 @@ std::optional<std::string> Settings::text(std::string_view key) const {
 }
 
 bool Settings::flag(std::string_view key, bool otherwise) const {
-  const auto value = text(key).transform(lower_case);
+  const auto value = text(key).transform(script_text::to_lower);
   if (value && value != "true" && value != "false") {
     refuse(key, *value, "true or false");
   }
@@ -48,7 +42,7 @@ int64_t Settings::integer(std::string_view key, int64_t otherwise) const {
 }
 
 size_t Settings::size(std::string_view key, size_t otherwise) const {
-  const auto value = text(key).transform(lower_case);
+  const auto value = text(key).transform(script_text::to_lower);
   if (!value) {
     return otherwise;
   }

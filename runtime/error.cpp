@@ -5,15 +5,13 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "runtime/text/utf8.hpp"
+
 namespace trotter {
 namespace {
 
-bool starts_character(char byte) {
-  return (byte & 0xC0) != 0x80;
-}
-
 size_t count_characters(std::string_view text) {
-  return std::ranges::count_if(text, starts_character);
+  return text.size() - std::ranges::count_if(text, utf8::is_continuation);
 }
 
 bool is_control(char byte) {
@@ -105,7 +103,7 @@ std::string quote(std::string_view text) {
   constexpr size_t longest = 200;
   std::string quoted = "'";
   for (const char byte : text) {
-    if (quoted.size() > longest && starts_character(byte)) {
+    if (quoted.size() > longest && !utf8::is_continuation(byte)) {
       return quoted + "...'";
     }
     quoted += is_control(byte) ? fmt::format("\\u{:04x}", static_cast<int>(byte)) : std::string{byte};
