@@ -26,13 +26,13 @@ endforeach()
 # One library for each folder. A layer links only those below it.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/module/")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(runtime fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc)
+add_layer(runtime ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc)
 add_layer(udf runtime PkgConfig::libcrypto PkgConfig::pugixml PkgConfig::simdjson)
 add_layer(storage udf BZip2::BZip2 Iconv::Iconv Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
           PkgConfig::libzstd PkgConfig::sqlite3)
@@ -41,8 +41,25 @@ add_layer(operators lang)
 add_layer(app operators)
 target_compile_definitions(app PRIVATE TROTTER_VERSION="${PROJECT_VERSION}")
 
-add_executable(trotter app/main.cpp)
-target_link_libraries(trotter PRIVATE app)
+# Modules call back into the program that loads them.
+function(add_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE app)
+  set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,runtime,udf,storage")
+endfunction()
+
+add_program(trotter app/main.cpp)
+
+# The code in FOLDER/module needs libraries that are slow to load, so it is loaded on first use (runtime/module.hpp).
+function(add_module name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/module/*.cpp)
+  add_library(${name}_module MODULE ${sources})
+  target_include_directories(${name}_module PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name}_module PRIVATE fmt::fmt ${ARGN})
+  set_target_properties(${name}_module PROPERTIES PREFIX "" OUTPUT_NAME trotter-${name} CXX_VISIBILITY_PRESET hidden
+                                                  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(trotter ${name}_module)
+endfunction()
 
 enable_testing()
 add_subdirectory(tests)

@@ -27,6 +27,11 @@ dependencies:
   - openssl=3
   - libiconv=1.18
   - libsqlite=3.54
+  - libarrow=25
+  - libparquet=25
+  - orc=2.3
+  - luajit-openresty=2.1
+  - libedit=3.1
   - tzdata
   # Tests and checks
   - catch2=3.16

@@ -149,7 +149,7 @@ int dispatch(std::span<const std::string> words, Environment& environment, const
 }  // namespace
 
 int run_program(std::span<const std::string> words, const std::atomic<bool>& cancelled) {
-  Environment environment{.files = &local_file_system()};
+  Environment environment{.files = &local_file_system(), .cancelled = &cancelled};
   Warehouse warehouse{environment};
   environment.warehouse = &warehouse;
   const auto end_with = [&](ExitCode code, const Diagnostic& diagnostic) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,6 +10,8 @@
 namespace trotter {
 
 class FileSystem;
+class Tally;
+class UserFunctions;
 class Warehouse;
 
 /// What SET, -D and property files say. Any key is accepted. A getter throws Error if the value does not fit it.
@@ -35,6 +38,12 @@ struct Environment {
   FileSystem* files = nullptr;
   /// The tables, which are not opened until one is asked for.
   Warehouse* warehouse = nullptr;
+  /// The functions, loaders and storers that the session's Lua files define.
+  UserFunctions* functions = nullptr;
+  /// What the running job has counted, for its summary.
+  Tally* tally = nullptr;
+  /// Set when the user asks the running statement to stop.
+  const std::atomic<bool>* cancelled = nullptr;
 };
 
 }  // namespace trotter

@@ -8,6 +8,9 @@
 #include "runtime/error.hpp"
 
 namespace trotter {
+
+class SpillSpace {};
+
 namespace {
 
 size_t physical_memory() {
@@ -29,6 +32,8 @@ Execution::Execution(const Environment& environment, const std::atomic<bool>& ca
       threads{std::min(environment.settings.size("trotter.threads", usable_cores()), 1024UZ)},
       batch_rows{std::min(environment.settings.size("trotter.batch.rows", 2048), 1UZ << 16)},
       morsel_bytes{std::min(environment.settings.size("trotter.morsel.bytes", 256UZ << 10), 1UZ << 28)} {}
+
+Execution::~Execution() = default;
 
 void Execution::check() const {
   if (stopping()) {

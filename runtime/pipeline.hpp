@@ -14,10 +14,13 @@
 
 namespace trotter {
 
+class SpillSpace;
+
 /// What the pipelines of one run share.
 struct Execution {
   /// Reads `trotter.threads`, `trotter.memory`, `trotter.batch.rows` and `trotter.morsel.bytes`.
   Execution(const Environment& environment, const std::atomic<bool>& cancelled);
+  ~Execution();
 
   /// Whether the user cancelled, or another thread of this pipeline failed. Whatever waits must poll this.
   [[nodiscard]] bool stopping() const { return cancelled || failed; }
@@ -27,6 +30,7 @@ struct Execution {
   const Environment& environment;
   const std::atomic<bool>& cancelled;
   std::atomic<bool> failed = false;
+  std::unique_ptr<SpillSpace> spill;
   MemoryBudget memory;
   size_t threads;
   /// The rows that a source should put in one batch, at most.

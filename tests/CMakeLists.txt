@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE app Catch2::Catch2WithMain)
+add_program(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
 # Test code is not hot, and optimising it would double its build time.
 target_compile_options(unit_tests PRIVATE -O0)
 add_dependencies(unit_tests trotter)

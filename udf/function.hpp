@@ -61,6 +61,13 @@ class Aggregator {
   virtual void merge(States into, States from, Arena& heap) const = 0;
   /// The final half: one value for each state.
   virtual Vector finish(States states, Arena& scratch) const = 0;
+
+  /// Whether a state is only its own bytes. If it is not, it is spilled through the next two.
+  [[nodiscard]] virtual bool is_flat() const { return true; }
+  /// Gives bytes with no address in them for each state, which is not used again.
+  virtual std::span<const std::string_view> save(States states, Arena& scratch) const;
+  /// Makes each state, which is still zero, from what `save` gave. Those bytes are padded, and last as long as `heap`.
+  virtual void restore(States states, std::span<const std::string_view> saved, Arena& heap) const;
 };
 
 /// A function fitted to one call.

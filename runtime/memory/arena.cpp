@@ -19,6 +19,24 @@ void Arena::add_block(size_t bytes) {
   end_ = next_ + block.size();
 }
 
+size_t Arena::held() const {
+  size_t bytes = 0;
+  for (const Block& block : blocks_) {
+    bytes += block.size();
+  }
+  return bytes;
+}
+
+void Arena::clear() {
+  rewind(0, nullptr);
+  blocks_.clear();
+}
+
+void Arena::shrink() {
+  constexpr size_t kept = 4;
+  blocks_.resize(std::min(blocks_.size(), std::max(blocks_in_use_, kept)));
+}
+
 void Arena::rewind(size_t blocks, char* next) {
 #ifndef NDEBUG
   // Spoils what is freed, so that tests notice a vector that outlives its batch.

@@ -60,6 +60,13 @@ class Arena {
   /// Gives back the end of the latest allocation, from `end` on.
   void trim(char* end) { next_ = end + (-reinterpret_cast<size_t>(end) & 7); }
 
+  /// The bytes of all its blocks.
+  [[nodiscard]] size_t held() const;
+  /// Frees everything, and gives the blocks back. No Scope may be open.
+  void clear();
+  /// Gives back the blocks that are not in use, beyond the first few.
+  void shrink();
+
   [[nodiscard]] MemoryBudget& budget() const { return *budget_; }
 
  private:

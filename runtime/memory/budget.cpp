@@ -46,14 +46,27 @@ MemoryBudget& MemoryBudget::unlimited() {
   return budget;
 }
 
+bool MemoryBudget::try_charge(size_t bytes) {
+  if (used_ + bytes > limit_) {
+    return false;
+  }
+  charge(bytes);
+  return true;
+}
+
+void MemoryBudget::charge(size_t bytes) {
+  const size_t used = used_ += bytes;
+  for (size_t peak = peak_; used > peak && !peak_.compare_exchange_weak(peak, used);) {
+  }
+}
+
 Block::Block(MemoryBudget& budget, size_t size) {
-  if (budget.used_.fetch_add(size) + size <= budget.limit_) {
+  if (budget.try_charge(size)) {
     data_ = is_mapped(size) ? map_huge(mapped_size(size)) : static_cast<char*>(std::malloc(size + block_padding));
   }
   if (data_ == nullptr) {
-    const size_t held = budget.used_.fetch_sub(size);
     throw Error{Diagnostic{
-        .message = fmt::format("out of memory: the job needs more than {} MB", (held - size) >> 20),
+        .message = fmt::format("out of memory: the job needs more than {} MB", budget.used() >> 20),
         .hint = "GROUP, JOIN, DISTINCT and ORDER hold their rows in memory, of which trotter.memory sets the limit",
     }};
   }
@@ -85,6 +98,7 @@ void Block::swap(Block& other) noexcept {
   std::swap(budget_, other.budget_);
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
+  std::swap(overflowed_, other.overflowed_);
 }
 
 }  // namespace trotter

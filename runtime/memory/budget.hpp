@@ -5,22 +5,35 @@
 
 namespace trotter {
 
+class Overflow;
+
 /// Owns the count of every block that a job holds. Any thread may use it.
 class MemoryBudget {
  public:
-  /// Throws Error when more than `limit` bytes are held at once.
-  explicit MemoryBudget(size_t limit) : limit_{limit} {}
+  /// A block that would pass the limit comes from `overflow`, or is an Error if there is none.
+  explicit MemoryBudget(size_t limit, Overflow* overflow = nullptr) : limit_{limit}, overflow_{overflow} {}
 
   /// For the little memory that is needed outside a job, as when folding constants.
   static MemoryBudget& unlimited();
 
+  [[nodiscard]] size_t limit() const { return limit_; }
   [[nodiscard]] size_t used() const { return used_; }
+  /// The most that was used at once, since the last call.
+  size_t take_peak() { return peak_.exchange(used_); }
+
+  /// For memory that a library allocates. Gives false, and counts nothing, if it would pass the limit.
+  [[nodiscard]] bool try_charge(size_t bytes);
+  /// Counts it even past the limit, so that operators spill the sooner.
+  void charge(size_t bytes);
+  void release(size_t bytes) { used_ -= bytes; }
 
  private:
   friend class Block;
 
   size_t limit_;
   std::atomic<size_t> used_ = 0;
+  std::atomic<size_t> peak_ = 0;
+  Overflow* overflow_;
 };
 
 /// Bytes that may be read, or overwritten, past the end of any block or arena allocation's chunk.
@@ -48,6 +61,7 @@ class Block {
   MemoryBudget* budget_ = nullptr;
   char* data_ = nullptr;
   size_t size_ = 0;
+  bool overflowed_ = false;
 };
 
 }  // namespace trotter
