@@ -12,6 +12,7 @@
 #include "app/version.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
+#include "runtime/tally.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
@@ -152,6 +153,8 @@ int run_program(std::span<const std::string> words, const std::atomic<bool>& can
   Environment environment{.files = &local_file_system(), .cancelled = &cancelled};
   Warehouse warehouse{environment};
   environment.warehouse = &warehouse;
+  Tally tally;
+  environment.tally = &tally;
   const auto end_with = [&](ExitCode code, const Diagnostic& diagnostic) {
     report(diagnostic, environment.settings);
     return static_cast<int>(code);

@@ -1,6 +1,7 @@
 #include "operators/execute.hpp"
 
 #include "lang/optimiser/optimiser.hpp"
+#include "lang/plan/explain.hpp"
 #include "lang/plan/structure.hpp"
 #include "operators/lower.hpp"
 #include "storage/fs/paths.hpp"

@@ -247,6 +247,7 @@ class Lowering {
         case Output::Target::console: return make_dump_sink(output.rows.schema.has_value(), false);
         case Output::Target::console_table: return make_dump_sink(output.rows.schema.has_value(), true);
         case Output::Target::nowhere: return make_discarding_sink();
+        case Output::Target::caller: return output.sink;
         default:
           return find_format(output.format.name)
               ->make_storer(output.format.options, execution_.environment)

@@ -1,3 +1,5 @@
+#include "lang/plan/explain.hpp"
+
 #include <fmt/ranges.h>
 
 #include "lang/plan/overloaded.hpp"

@@ -173,6 +173,8 @@ struct Output {
     console_table,
     /// The rows are computed only for the errors that they may raise.
     nowhere,
+    /// Into `sink`.
+    caller,
   };
 
   NodeId input{};
@@ -181,6 +183,7 @@ struct Output {
   FormatUse format;
   StoreTarget store;
   Span span;
+  std::shared_ptr<Sink> sink;
 };
 
 using Node = std::variant<Scan, OneRow, Compute, Filter, Unnest, Aggregate, Join, Sort, Union, Stream, Scalar, Output>;
@@ -207,12 +210,15 @@ class Plan {
   /// Whether the two nodes pass on the columns of a common ancestor.
   [[nodiscard]] bool share_columns(NodeId a, NodeId b) const;
 
+  /// Gives a column the script's name for it, for messages and EXPLAIN. Only its first name counts.
+  void name_column(ColumnId column, std::string_view name);
+  /// Empty if it has none.
+  [[nodiscard]] std::string_view name_of(ColumnId column) const;
+
  private:
   std::vector<Node> nodes_;
+  std::vector<std::string> names_;
   uint32_t next_column_ = 0;
 };
-
-/// The nodes that `roots` need, one on a line and inputs first.
-std::string explain(const Plan& plan, const std::vector<NodeId>& roots);
 
 }  // namespace trotter::plan

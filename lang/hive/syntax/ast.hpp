@@ -42,10 +42,13 @@ struct Insert {
 };
 
 struct Statement {
+  enum class Showing : uint8_t { plan, dot, analysis, examples };
+
   std::variant<Query, Insert, Ddl> value;
-  /// It follows EXPLAIN, so is not to be run.
+  /// It follows EXPLAIN or ILLUSTRATE, so is to change nothing.
   bool explain = false;
   Span span;
+  Showing showing = Showing::plan;
 };
 
 }  // namespace trotter::hive::ast
