@@ -1,6 +1,7 @@
 #include "operators/execute.hpp"
 
 #include "lang/optimiser/optimiser.hpp"
+#include "lang/optimiser/used_fields.hpp"
 #include "lang/plan/explain.hpp"
 #include "lang/plan/structure.hpp"
 #include "operators/lower.hpp"
@@ -39,6 +40,14 @@ void prepare(Plan& plan, const std::vector<NodeId>& outputs, const Environment& 
   }
 }
 
+void push_nested_fields(const Plan& plan, const std::vector<NodeId>& outputs, const ScanInputs& inputs) {
+  for (const auto& [id, input] : inputs) {
+    if (auto* loader = dynamic_cast<NestedLoader*>(input.loader.get())) {
+      loader->use_only(used_fields(plan, Graph{plan, outputs}, *plan.get_if<Scan>(id)));
+    }
+  }
+}
+
 void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment) {
   std::set<std::string> folders;
   for (const NodeId id : outputs) {
@@ -63,6 +72,7 @@ std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<Node
                                                const Environment& environment, const std::atomic<bool>& cancelled) {
   ScanInputs inputs;
   prepare(plan, outputs, environment, [&](NodeId id, Scan& scan) { inputs[id] = open_scan(scan, environment); });
+  push_nested_fields(plan, outputs, inputs);
   check_stores(plan, outputs, environment);
   Execution execution{environment, cancelled};
   Scalars scalars;

@@ -22,6 +22,8 @@ struct FileScan {
   std::function<std::unique_ptr<ReadableFile>(size_t file)> open;
   /// Positions in the layout. The batches hold these columns, in their own types.
   std::vector<size_t> columns;
+  /// For each of those, its type without the fields of structs that nothing reads. They may be given as null.
+  std::vector<Type> used;
   /// Whether the batches end with a column of longs: the offset in its file of each row, or of the row's block.
   bool with_offsets = false;
   /// If false, the morsels may come in any order.

@@ -6,6 +6,7 @@
 #include "runtime/text/utf8.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/table/chained_source.hpp"
+#include "storage/table/field_use.hpp"
 #include "storage/table/index_filter.hpp"
 #include "storage/table/pruning.hpp"
 #include "storage/table/table_format.hpp"
@@ -74,7 +75,7 @@ struct Completer {
   }
 };
 
-class TableLoader final : public Loader {
+class TableLoader final : public NestedLoader {
  public:
   TableLoader(Table table, ReadOptions options, const Environment& environment)
       : selection_{std::make_shared<Selection>(std::move(table))},
@@ -236,6 +237,7 @@ class TableLoader final : public Loader {
       } else {
         written = wanted;
       }
+      scan.used.push_back(used_type(position, written));
       if (is_converted(position)) {
         sources[i].casts.push_back(translations_[position].convert);
       }

@@ -16,7 +16,7 @@ class FolderSink final : public OrderedSink {
         target_{std::move(target)},
         format_{std::move(format)},
         folder_{target_.folder, format_.if_exists, environment},
-        base_name_{environment.settings.text("mapreduce.output.basename").value_or("part")},
+        settings_{environment.settings},
         lazy_{environment.settings.flag("pig.output.lazy", false)} {}
 
   void finish(Execution& /*execution*/) override {
@@ -58,7 +58,7 @@ class FolderSink final : public OrderedSink {
       if (file_) {
         file_->close();
       }
-      const std::string name = fmt::format("{}-{}-{:05}{}", base_name_, target_.shuffled ? 'r' : 'm', started_,
+      const std::string name = fmt::format("{}{}", part_file_name(target_, started_, settings_),
                                            format_.codec ? format_.codec->extension : "");
       file_.emplace(format_.create_part ? format_.create_part(folder_, name) : folder_.create(name), format_.codec);
       has_rows_ = false;
@@ -68,7 +68,7 @@ class FolderSink final : public OrderedSink {
   StoreTarget target_;
   FolderFormat format_;
   StagedFolder folder_;
-  std::string base_name_;
+  const Settings& settings_;
   bool lazy_;
   std::optional<FileWriter> file_;
   size_t started_ = 0;
@@ -76,6 +76,11 @@ class FolderSink final : public OrderedSink {
 };
 
 }  // namespace
+
+std::string part_file_name(const StoreTarget& target, size_t number, const Settings& settings) {
+  return fmt::format("{}-{}-{:05}", settings.text("mapreduce.output.basename").value_or("part"),
+                     target.shuffled ? 'r' : 'm', number);
+}
 
 std::unique_ptr<Sink> make_folder_sink(StoreTarget target, FolderFormat format, Execution& execution) {
   return std::make_unique<FolderSink>(std::move(target), std::move(format), execution.environment);

@@ -28,6 +28,9 @@ struct FolderFormat {
   std::function<std::unique_ptr<WritableFile>(StagedFolder& folder, const std::string& name)> create_part;
 };
 
+/// `part-m-00000` for the first, with no extension.
+std::string part_file_name(const StoreTarget& target, size_t number, const Settings& settings);
+
 /// A sink that writes Hadoop's part files into a staged folder. There is at least one, unless
 /// `pig.output.lazy` leaves out those with no rows. Its storer's `check` is `check_output`.
 std::unique_ptr<Sink> make_folder_sink(StoreTarget target, FolderFormat format, Execution& execution);

@@ -8,6 +8,7 @@
 #include "storage/catalog/warehouse.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/table/hcat/pig_types.hpp"
+#include "storage/table/mapping_sink.hpp"
 #include "storage/table/table_storer.hpp"
 #include "udf/core/cast.hpp"
 
@@ -89,37 +90,6 @@ struct RowMapping {
   }
 };
 
-class MappingSink final : public Sink {
- public:
-  MappingSink(RowMapping mapping, std::unique_ptr<Sink> next) : mapping_{std::move(mapping)}, next_{std::move(next)} {}
-
-  std::unique_ptr<Writer> open(Worker& worker) override { return std::make_unique<MappingWriter>(*this, worker); }
-  void end_pipeline() override { next_->end_pipeline(); }
-  void finish(Execution& execution) override { next_->finish(execution); }
-
- private:
-  class MappingWriter final : public Writer {
-   public:
-    MappingWriter(MappingSink& sink, Worker& worker)
-        : mapping_{sink.mapping_}, next_{sink.next_->open(worker)}, arena_{worker.scratch} {}
-
-    void push(const Batch& batch) override {
-      const Arena::Scope scope{arena_};
-      next_->push(mapping_(batch, arena_));
-    }
-    void end_morsel() override { next_->end_morsel(); }
-    void close() override { next_->close(); }
-
-   private:
-    RowMapping mapping_;
-    std::unique_ptr<Writer> next_;
-    Arena& arena_;
-  };
-
-  RowMapping mapping_;
-  std::unique_ptr<Sink> next_;
-};
-
 class HCatStorer final : public Storer {
  public:
   HCatStorer(Options options, const Environment& environment) : environment_{environment} {
@@ -146,8 +116,8 @@ class HCatStorer final : public Storer {
   }
 
   [[nodiscard]] std::unique_ptr<Sink> store(StoreRequest request, Execution& execution) const override {
-    return std::make_unique<MappingSink>(mapping(request),
-                                         tables::make_table_storer(insertion_, environment_)->store({}, execution));
+    return tables::make_mapping_sink(mapping(request),
+                                     tables::make_table_storer(insertion_, environment_)->store({}, execution));
   }
 
  private:

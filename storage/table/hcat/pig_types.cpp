@@ -20,21 +20,23 @@ namespace {
 constexpr int64_t nanos_per_milli = 1'000'000;
 
 /// The type of Pig's that stands for one of Hive's.
-Type pig_type(Type type) {
+Type pig_type(Type type, const PigView& view = {}) {
   switch (type.kind()) {
     case Kind::tuple: {
       std::vector<Field> fields;
       for (const Field& field : type.fields()) {
-        fields.emplace_back(field.name, pig_type(field.type));
+        fields.emplace_back(field.name, pig_type(field.type, view));
       }
       return Type::tuple(std::move(fields));
     }
     case Kind::list: {
-      const Type element = pig_type(type.element());
-      return Type::list(element == Kind::tuple ? element : Type::tuple(std::vector<Field>(1, {"innerfield", element})),
-                        "innertuple");
+      const Type element = pig_type(type.element(), view);
+      return Type::list(element == Kind::tuple
+                            ? element
+                            : Type::tuple(std::vector<Field>(1, {std::string{view.field_name}, element})),
+                        std::string{view.tuple_name});
     }
-    case Kind::map: return Type::map(Kind::dynamic);
+    case Kind::map: return Type::map(view.typed_maps ? pig_type(type.map_value(), view) : Kind::dynamic);
     default: return hive::is_time(type) ? Kind::datetime : type == Meaning::decimal ? Kind::big_decimal : type.kind();
   }
 }
@@ -67,14 +69,14 @@ Vector with_children(Vector values, Type type, std::span<const Vector> children,
   return retyped(values, type);
 }
 
-Vector as_pig(const Vector& values, Zone zone, Arena& arena);
+Vector as_pig(const Vector& values, const PigView& view, Zone zone, Arena& arena);
 
-Vector nested_as_pig(const Vector& values, Zone zone, Arena& arena) {
-  const Type type = pig_type(values.type);
+Vector nested_as_pig(const Vector& values, const PigView& view, Zone zone, Arena& arena) {
+  const Type type = pig_type(values.type, view);
   if (type == Kind::tuple) {
     std::vector<Vector> fields;
     for (const Vector& field : values.fields()) {
-      fields.push_back(as_pig(field, zone, arena));
+      fields.push_back(as_pig(field, view, zone, arena));
     }
     return with_children(values, type, fields, arena);
   }
@@ -82,15 +84,15 @@ Vector nested_as_pig(const Vector& values, Zone zone, Arena& arena) {
   const Vector& items = ranges.elements();
   if (type == Kind::map) {
     return map_vector(type, ranges, hive::to_file_text(items.fields()[0], arena),
-                      cast_vector(as_pig(items.fields()[1], zone, arena), Kind::dynamic, arena), arena);
+                      cast_vector(as_pig(items.fields()[1], view, zone, arena), type.map_value(), arena), arena);
   }
-  const Vector elements = as_pig(items, zone, arena);
+  const Vector elements = as_pig(items, view, zone, arena);
   const Vector tuples =
       elements.type == Kind::tuple ? elements : tuple_vector(type.element(), {&elements, 1}, items.size, arena);
   return with_children(ranges, type, {&tuples, 1}, arena);
 }
 
-Vector as_pig(const Vector& values, Zone zone, Arena& arena) {
+Vector as_pig(const Vector& values, const PigView& view, Zone zone, Arena& arena) {
   const auto on_clock = [zone](int64_t local) {
     return std::optional{checked_datetime(lenient_instant(zone, local), zone)};
   };
@@ -106,14 +108,16 @@ Vector as_pig(const Vector& values, Zone zone, Arena& arena) {
     case Meaning::decimal:
       return cast_vector(hive::bind_cast(values.type, Kind::string)(values, arena), Kind::big_decimal, arena);
     case Meaning::fixed_char: return hive::to_file_text(values, arena);
-    default: return values.type.is_nested() ? nested_as_pig(values, zone, arena) : retyped(values, values.type.kind());
+    default:
+      return values.type.is_nested() ? nested_as_pig(values, view, zone, arena) : retyped(values, values.type.kind());
   }
 }
 
 /// Whether a `from` has just the form that stands for a `to`. Names do not count, nor what a map holds if it casts.
 bool stands_for(Type from, Type to) {
   if (!to.is_nested()) {
-    return from.kind() == pig_type(to).kind() || (from == Kind::dynamic && to == Meaning::binary);
+    return from.kind() == pig_type(to).kind() || (from == Kind::dynamic && to == Meaning::binary) ||
+           (from == Kind::big_integer && to == Meaning::decimal);
   }
   if (from.kind() != to.kind()) {
     return false;
@@ -225,14 +229,14 @@ Zone zone_for(Type type, const Environment& environment) {
 
 }  // namespace
 
-Translation to_pig(const Field& column, const Environment& environment) {
+Translation to_pig(const Field& column, const Environment& environment, const PigView& view) {
   require_pig_form(column);
-  const Type type = pig_type(column.type);
+  const Type type = pig_type(column.type, view);
   if (type == column.type) {
     return {type};
   }
-  return {type, [zone = zone_for(column.type, environment)](const Vector& values, Arena& arena) {
-            return as_pig(values, zone, arena);
+  return {type, [view, zone = zone_for(column.type, environment)](const Vector& values, Arena& arena) {
+            return as_pig(values, view, zone, arena);
           }};
 }
 
@@ -245,6 +249,45 @@ hive::Cast from_pig(Type from, const Field& column, const RangePolicy& policy, c
          .hint = fmt::format("cast the field to {}", spell(pig_type(column.type)))}};
   }
   return ColumnFiller{column, policy, zone_for(column.type, environment)};
+}
+
+Type stored_type(const Field& field, bool keeps_tuples) {
+  const auto inner = [&](Type type) { return stored_type({field.name, type}, keeps_tuples); };
+  const Type type = field.type;
+  switch (type.kind()) {
+    case Kind::datetime: return Type::of(Meaning::timestamp);
+    case Kind::bytes:
+    case Kind::dynamic: return Type::of(Meaning::binary);
+    case Kind::big_integer: return hive::decimal_type(hive::max_precision, 0);
+    case Kind::big_decimal: return hive::as_decimal(Kind::string);
+    case Kind::map: return Type::map(inner(type.map_value()));
+    case Kind::open_tuple:
+      throw Error{{.message = fmt::format("cannot store the field {}, as it holds tuples whose fields are not known",
+                                          quote(field.name)),
+                   .hint = "declare them with AS, or cast the field"}};
+    case Kind::list: {
+      const Type row = inner(type.element());
+      const bool unwraps = !keeps_tuples && row.fields().size() == 1 && row.fields()[0].type != Kind::tuple;
+      return Type::array(unwraps ? row.fields()[0].type : row);
+    }
+    case Kind::tuple: {
+      std::vector<Field> fields;
+      for (std::string& label : field_labels(type.fields())) {
+        fields.emplace_back(std::move(label), inner(type.fields()[fields.size()].type));
+      }
+      return Type::tuple(std::move(fields));
+    }
+    default: return type;
+  }
+}
+
+hive::Cast pig_to_stored(Type from, const Field& column, const Environment& environment) {
+  require_pig_form(column);
+  if (!stands_for(from, column.type)) {
+    fail("cannot store a value of type {} in the column {}, which is of type {}", spell(from), quote(column.name),
+         hive::type_name(column.type));
+  }
+  return ColumnFiller{column, {.fails = true}, zone_for(column.type, environment)};
 }
 
 }  // namespace trotter::tables
