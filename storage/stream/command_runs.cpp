@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
 #include "runtime/error.hpp"
 #include "storage/commands/actions.hpp"
+#include "storage/fs/console.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
 
@@ -49,8 +49,10 @@ std::string last_lines(FileSystem& files, const std::string& path) {
 }
 
 void show_errors(FileSystem& files, const std::string& path) {
-  commands::pour(*open_stored(files, path),
-                 [](std::string_view bytes) { return std::fwrite(bytes.data(), 1, bytes.size(), stderr) > 0; });
+  commands::pour(*open_stored(files, path), [](std::string_view bytes) {
+    write_errors(bytes);
+    return true;
+  });
 }
 
 }  // namespace
