@@ -32,7 +32,8 @@ function(add_layer name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(runtime ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc)
+add_layer(runtime ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc
+          PkgConfig::libzstd)
 add_layer(udf runtime PkgConfig::libcrypto PkgConfig::pugixml PkgConfig::simdjson)
 add_layer(storage udf BZip2::BZip2 Iconv::Iconv Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
           PkgConfig::libzstd PkgConfig::sqlite3)

@@ -2,8 +2,11 @@
 #include <list>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 #include "operators/sort.hpp"
+#include "runtime/spill/spill_file.hpp"
+#include "runtime/spill/spill_space.hpp"
 #include "runtime/vector/row_codec.hpp"
 
 namespace trotter {
@@ -16,6 +19,9 @@ class Buffer final : public Sink, public HeldRows {
   std::unique_ptr<Writer> open(Worker& worker) override {
     const std::scoped_lock lock{mutex_};
     limit_ = shape_.limit();
+    if (!file_) {
+      file_ = std::make_unique<SpillFile>(worker.execution);
+    }
     return std::make_unique<BufferWriter>(*this, arenas_.emplace_back(worker.execution.memory), worker);
   }
 
@@ -26,10 +32,20 @@ class Buffer final : public Sink, public HeldRows {
   /// A pipeline and a morsel of it.
   using Place = std::pair<size_t, size_t>;
 
+  /// Its rows are in memory, or else in the extent.
   struct Piece {
     Place place;
-    std::span<const char*> rows;
-    size_t first_row = 0;
+    size_t count = 0;
+    const char** rows = nullptr;
+    Extent extent;
+  };
+
+  /// Some rows of a piece.
+  struct Slice {
+    const Piece* piece;
+    size_t start;
+    size_t count;
+    size_t rows_before;
   };
 
   class BufferWriter final : public Writer {
@@ -43,9 +59,17 @@ class Buffer final : public Sink, public HeldRows {
         return;
       }
       const Arena::Scope scope{worker_.scratch};
-      const auto rows = storage_.allocate_span<const char*>(batch.rows);
-      std::ranges::transform(encode_rows(batch, storage_, worker_.scratch), rows.begin(), &std::string_view::data);
-      buffer_.add({place, rows}, batch);
+      // These rows are cheap to spill, so they leave most of the memory to other operators.
+      const bool spills = should_spill(worker_.execution, ~0UZ, worker_.execution.memory.limit() / 2);
+      const auto encoded = encode_rows(batch, spills ? worker_.scratch : storage_, worker_.scratch);
+      Piece piece{place, batch.rows};
+      if (spills) {
+        piece.extent = buffer_.file_->write({encoded.front().begin(), encoded.back().end()});
+      } else {
+        piece.rows = storage_.allocate<const char*>(batch.rows);
+        std::ranges::transform(encoded, piece.rows, &std::string_view::data);
+      }
+      buffer_.add(std::move(piece), batch);
     }
 
    private:
@@ -59,12 +83,12 @@ class Buffer final : public Sink, public HeldRows {
     return !satisfied() || place < latest_;
   }
 
-  void add(const Piece& piece, const Batch& batch) {
+  void add(Piece piece, const Batch& batch) {
     const std::scoped_lock lock{mutex_};
     types_.resize(batch.columns.size());
     std::ranges::transform(batch.columns, types_.begin(), &Vector::type);
-    pieces_.push_back(piece);
     latest_ = std::max(latest_, piece.place);
+    pieces_.push_back(std::move(piece));
     rows_ += batch.rows;
   }
 
@@ -73,32 +97,40 @@ class Buffer final : public Sink, public HeldRows {
     const size_t total = std::min<size_t>(rows_, limit_);
     const size_t morsel_rows = std::max(total / (8 * execution.threads), fewest_rows);
     std::ranges::stable_sort(pieces_, {}, &Piece::place);
-    std::vector<Piece> morsels;
     size_t rows = 0;
-    for (Piece& piece : pieces_) {
-      while (!piece.rows.empty() && rows < total) {
-        const size_t count = std::min({piece.rows.size(), morsel_rows, total - rows});
-        morsels.push_back({.rows = piece.rows.first(count), .first_row = rows});
-        piece.rows = piece.rows.subspan(count);
+    for (const Piece& piece : pieces_) {
+      for (size_t start = 0; start < piece.count && rows < total;) {
+        const size_t count = std::min({piece.count - start, morsel_rows, total - rows});
+        morsels_.emplace_back(&piece, start, count, rows);
+        start += count;
         rows += count;
       }
     }
-    pieces_ = std::move(morsels);
-    return pieces_.size();
+    return morsels_.size();
   }
 
   void read_morsel(size_t index, Worker& worker, Consumer& out) override {
-    const Piece& piece = pieces_[index];
-    const auto numbers = worker.scratch.allocate_span<int64_t>(shape_.numbering ? piece.rows.size() : 0);
-    std::iota(numbers.begin(), numbers.end(), piece.first_row + 1);
-    push_encoded(types_, piece.rows, numbers, worker, out);
+    const Slice& slice = morsels_[index];
+    const char** rows = slice.piece->rows ? slice.piece->rows : read_rows(*slice.piece, worker.scratch);
+    const auto numbers = worker.scratch.allocate_span<int64_t>(shape_.numbering ? slice.count : 0);
+    std::iota(numbers.begin(), numbers.end(), slice.rows_before + 1);
+    push_encoded(types_, {rows + slice.start, slice.count}, numbers, worker, out);
+  }
+
+  const char** read_rows(const Piece& piece, Arena& arena) const {
+    const char* next = file_->read(piece.extent, arena).data();
+    const char** rows = arena.allocate<const char*>(piece.count);
+    std::generate_n(rows, piece.count, [&] { return std::exchange(next, skip_row(types_, next)); });
+    return rows;
   }
 
   SortShape shape_;
   std::mutex mutex_;
   std::list<Arena> arenas_;
   std::vector<Type> types_;
+  std::unique_ptr<SpillFile> file_;
   std::vector<Piece> pieces_;
+  std::vector<Slice> morsels_;
   Place latest_;
   std::atomic<size_t> rows_ = 0;
   std::atomic<size_t> limit_ = ~0UZ;

@@ -146,9 +146,11 @@ void run_pipeline(std::span<Stage* const> pipeline, size_t number, Execution& ex
     }
   }
   const auto satisfied = [&] { return std::ranges::all_of(sinks, &Sink::satisfied); };
-  if (!satisfied()) {
-    run_on_threads(execution, source.source->prepare(execution),
-                   [&] { PipelineThread{pipeline, number, execution}.run(source, satisfied); });
+  if (satisfied()) {
+    return;
+  }
+  if (const size_t morsels = source.source->prepare(execution); morsels > 0 || !source.often_empty) {
+    run_on_threads(execution, morsels, [&] { PipelineThread{pipeline, number, execution}.run(source, satisfied); });
     std::ranges::for_each(sinks, &Sink::end_pipeline);
   }
 }

@@ -17,6 +17,8 @@ struct Stage {
   std::shared_ptr<Sink> sink;
   /// A sink that is finished only after every pipeline, since it may replace files that they read.
   bool publishes = false;
+  /// A source whose pipeline is not even set up if it has no morsels. What it feeds has other feeders too.
+  bool often_empty = false;
   /// Where an error of its own is reported.
   Span span;
 

@@ -4,18 +4,14 @@
 #include <list>
 #include <mutex>
 
-#include "operators/hash/group_table.hpp"
+#include "operators/hash/spilled_groups.hpp"
+#include "runtime/spill/spill_space.hpp"
+#include "runtime/threads.hpp"
 #include "runtime/vector/key_sort.hpp"
 #include "udf/core/operations.hpp"
 
 namespace trotter {
 namespace {
-
-/// An aggregator, and where in a record its state is.
-struct Measure {
-  std::shared_ptr<const Aggregator> aggregator;
-  size_t offset;
-};
 
 /// The measures of one input that see the same rows.
 struct MeasureSet {
@@ -74,6 +70,15 @@ class Groups final : public HeldRows {
     idle_.push_back(&table);
   }
 
+  void spill(GroupTable& table, Worker& worker) {
+    std::unique_lock lock{mutex_};
+    if (!spilled_) {
+      spilled_ = std::make_unique<SpilledGroups>(layout(), measures_, worker.execution);
+    }
+    lock.unlock();
+    spilled_->take(table, worker);
+  }
+
  private:
   [[nodiscard]] RecordLayout layout() const { return RecordLayout{state_size_}; }
 
@@ -95,6 +100,9 @@ class Groups final : public HeldRows {
 
   size_t count_morsels(Execution& execution) override {
     tables_.remove_if([](const GroupTable& table) { return table.size() == 0; });
+    if (spilled_) {
+      return count_spilled_morsels(execution);
+    }
     if (always_one_row_ && tables_.empty()) {
       Arena scratch;
       char* record = nullptr;
@@ -109,12 +117,43 @@ class Groups final : public HeldRows {
     return morsels_ = std::min((work + execution.batch_rows - 1) / execution.batch_rows, GroupTable::partition_count);
   }
 
-  void read_morsel(size_t index, Worker& worker, Consumer& out) override {
-    std::span<char*> records = list_records(index, worker.scratch);
-    Arena heap{worker.execution.memory};
-    if (tables_.size() > 1 || tables_.front().has_repeats()) {
-      records = merge_repeats(records, heap, worker);
+  size_t count_spilled_morsels(Execution& execution) {
+    std::vector<GroupTable*> rest;
+    std::ranges::transform(tables_, std::back_inserter(rest), [](GroupTable& table) { return &table; });
+    for_each_index(execution, rest.size(), [&](size_t index) {
+      Worker worker{execution};
+      spilled_->take(*rest[index], worker);
+    });
+    SpilledRecords all;
+    for (size_t partition = 0; partition < GroupTable::partition_count; ++partition) {
+      all.count += (*spilled_)[partition].count;
+      all.bytes += (*spilled_)[partition].bytes;
     }
+    // Decoded and worked on, bags take several times their spilled bytes.
+    const size_t morsels = std::max(all.count / execution.batch_rows, 4 * all.bytes / spill_share(execution)) + 1;
+    return morsels_ = std::min(morsels, GroupTable::partition_count);
+  }
+
+  [[nodiscard]] size_t first_partition(size_t morsel) const { return morsel * GroupTable::partition_count / morsels_; }
+
+  void read_morsel(size_t index, Worker& worker, Consumer& out) override {
+    if (spilled_) {
+      SpilledRecords spilled;
+      for (size_t partition = first_partition(index); partition < first_partition(index + 1); ++partition) {
+        spilled.append((*spilled_)[partition]);
+      }
+      spilled_->read(spilled, worker, [&](std::span<char*> records, Arena& heap) {
+        push_groups(merge_repeats(records, heap, worker), worker, out);
+      });
+      return;
+    }
+    const std::span<char*> records = list_records(index, worker.scratch);
+    Arena heap{worker.execution.memory};
+    const bool repeats = tables_.size() > 1 || tables_.front().has_repeats();
+    push_groups(repeats ? merge_repeats(records, heap, worker) : records, worker, out);
+  }
+
+  void push_groups(std::span<char*> records, Worker& worker, Consumer& out) const {
     in_batches(records.size(), worker, [&](size_t start, size_t count) {
       const Batch batch = finish(records.subspan(start, count), worker.scratch);
       out.push(morsels_ == 1 ? in_key_order(batch, worker.scratch) : batch);
@@ -122,8 +161,8 @@ class Groups final : public HeldRows {
   }
 
   std::span<char*> list_records(size_t morsel, Arena& arena) const {
-    const size_t first = morsel * GroupTable::partition_count / morsels_;
-    const size_t last = (morsel + 1) * GroupTable::partition_count / morsels_;
+    const size_t first = first_partition(morsel);
+    const size_t last = first_partition(morsel + 1);
     size_t count = 0;
     for (const GroupTable& table : tables_) {
       for (size_t partition = first; partition < last; ++partition) {
@@ -198,6 +237,7 @@ class Groups final : public HeldRows {
   std::mutex mutex_;
   std::list<GroupTable> tables_;
   std::vector<GroupTable*> idle_;
+  std::unique_ptr<SpilledGroups> spilled_;
   size_t rows_ = 0;
   size_t morsels_ = 0;
 };
@@ -207,6 +247,7 @@ class GroupWriter final : public Sink::Writer {
   GroupWriter(Groups& groups, const Input& input, Worker& worker)
       : groups_{groups},
         input_{input},
+        worker_{worker},
         arena_{worker.scratch},
         table_{groups.borrow_table(worker.execution.memory)},
         keys_{input.rows.evaluator(input.keys)} {
@@ -229,6 +270,9 @@ class GroupWriter final : public Sink::Writer {
         std::ranges::transform(rows, chosen.begin(), [&](uint32_t row) { return records[row]; });
         update(set, chosen, arguments_[i].evaluate(batch, rows, arena_));
       }
+    }
+    if (should_spill(worker_.execution, table_.held())) {
+      groups_.spill(table_, worker_);
     }
   }
 
@@ -255,6 +299,7 @@ class GroupWriter final : public Sink::Writer {
 
   Groups& groups_;
   const Input& input_;
+  Worker& worker_;
   Arena& arena_;
   GroupTable& table_;
   Evaluator keys_;

@@ -19,6 +19,11 @@ struct JoinShape {
   /// If there is one: what else a match needs, over the values of a pair.
   ExprPtr condition;
   RowSource pair_rows;
+  /// Whether the rows that come later must be put back in the probe side's order.
+  bool keep_order = false;
+
+  /// With `keep_order`, a long leads them: the probe row's place in its input, or null if there is no probe row.
+  [[nodiscard]] std::vector<Type> later_probe_values() const;
 };
 
 /// The probe and the source both give the probe side's values and then the build side's.
@@ -26,10 +31,10 @@ struct HashJoin {
   std::shared_ptr<Sink> build;
   /// Needs the build to have finished. It keeps the order of the probe side.
   Operator probe;
-  /// The build rows that come out alone, if any can. Needs all probing to have finished.
-  std::shared_ptr<Source> build_alone;
+  /// The build rows that come out alone, or all rows if the join spilled. Needs all probing to have finished.
+  std::shared_ptr<Source> later;
 };
 
-HashJoin make_hash_join(JoinShape shape, MemoryBudget& budget);
+HashJoin make_hash_join(JoinShape shape);
 
 }  // namespace trotter

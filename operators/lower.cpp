@@ -182,17 +182,20 @@ class Lowering {
                                           .probe_alone = probe.alone,
                                           .build_alone = build.alone,
                                           .condition = join.condition,
-                                          .pair_rows = {joined(probe.values, build.values), &scalars_}},
-                                         execution_.memory);
+                                          .pair_rows = {joined(probe.values, build.values), &scalars_},
+                                          .keep_order = join.keep_order});
     Stage& built = add_sink(made.build, build.node, joined(build.keys, column_exprs(build.values)));
     Stage& probed =
         add({.streaming = made.probe}, {&add_project(probe.node, joined(probe.keys, column_exprs(probe.values)))});
     Dataflow::require(probed, built);
-    Flow flow{{&probed}, joined(probe.values, build.values)};
-    if (made.build_alone) {
-      flow.stages.push_back(&add_source(made.build_alone, {&built, &probed}));
+    Stage* later = &add_source(made.later, {&built, &probed});
+    later->often_empty = true;
+    if (join.keep_order) {
+      const Breaker by_place = make_sort({.orders = {{.nulls_highest = true}}});
+      later = &add_source(by_place.source, {&add({.sink = by_place.sink}, {later})});
+      later->often_empty = true;
     }
-    return flow;
+    return {{&probed, later}, joined(probe.values, build.values)};
   }
 
   Flow lower(const Sort& sort) {

@@ -1,6 +1,9 @@
 #include "operators/operator.hpp"
 
 #include <algorithm>
+#include <numeric>
+
+#include "runtime/spill/spill_space.hpp"
 
 namespace trotter {
 namespace {
@@ -26,6 +29,10 @@ class HeldSource final : public Source {
     }
 
     void read(Consumer& out) override {
+      // What one huge group needed is not kept for the next.
+      if (worker_.scratch.held() > 2 * spill_share(worker_.execution)) {
+        worker_.scratch.shrink();
+      }
       const Arena::Scope scope{worker_.scratch};
       source_.rows_->read_morsel(index_, worker_, out);
     }
@@ -65,6 +72,16 @@ Batch side_by_side(const Batch& first, const Batch& second, Arena& arena) {
   const auto columns = arena.allocate_span<Vector>(first.columns.size() + second.columns.size());
   std::ranges::copy(second.columns, std::ranges::copy(first.columns, columns.begin()).out);
   return {columns, first.rows};
+}
+
+Batch Places::next(size_t rows) {
+  const auto places = worker_.scratch.allocate_span<uint64_t>(rows);
+  next_ = std::max<uint64_t>(next_, (worker_.pipeline << 52) + (worker_.morsel.index << 26));
+  std::iota(places.begin(), places.end(), next_);
+  next_ += rows;
+  const auto column = worker_.scratch.allocate_span<Vector>(1);
+  column[0] = {.type = Kind::int64, .size = rows, .data = places.data()};
+  return {column, rows};
 }
 
 std::shared_ptr<Source> make_source(std::shared_ptr<HeldRows> rows) {

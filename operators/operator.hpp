@@ -42,6 +42,19 @@ void in_batches(size_t rows, Worker& worker, Work&& work) {
   }
 }
 
+/// Numbers one thread's rows so that, among all threads and pipelines, the numbers rise in the order of the input.
+class Places {
+ public:
+  explicit Places(Worker& worker) : worker_{worker} {}
+
+  /// One column of longs, in the scratch memory.
+  Batch next(size_t rows);
+
+ private:
+  Worker& worker_;
+  uint64_t next_ = 0;
+};
+
 /// Rows that an operator holds, cut into morsels that can be read in any order.
 class HeldRows {
  public:

@@ -1,35 +1,34 @@
 #include "operators/sort.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <list>
 #include <mutex>
 #include <numeric>
-#include <utility>
 
+#include "operators/sort/ranker.hpp"
+#include "operators/sort/spilled_runs.hpp"
+#include "runtime/spill/spill_space.hpp"
 #include "runtime/threads.hpp"
-#include "runtime/vector/key_sort.hpp"
 #include "runtime/vector/row_codec.hpp"
 #include "runtime/vector/row_format.hpp"
-
-// A row is stored once, as its sort key followed by its encoded values, and only entries that point to it move. The
-// key ends with the row's place in the input, which keeps ties in order and lets one hot key span many buckets.
-// An entry's `row` holds the size of the key and values together.
 
 namespace trotter {
 namespace {
 
 using Numbering = plan::Sort::Numbering;
 
-constexpr size_t place_key_size = 9;
-
-std::string_view key_without_place(const SortEntry& entry) {
-  return entry.text().substr(0, entry.key_size - place_key_size);
-}
-
 /// One thread's rows.
 struct Run {
   explicit Run(MemoryBudget& budget) : storage{std::make_unique<Arena>(budget)} {}
+
+  void spill(SpilledRuns& spilled) {
+    if (rows > 0) {
+      spilled.add(pieces);
+    }
+    pieces.clear();
+    storage->clear();
+    rows = 0;
+  }
 
   std::unique_ptr<Arena> storage;
   std::vector<std::span<SortEntry>> pieces;
@@ -37,10 +36,23 @@ struct Run {
   size_t rows = 0;
 };
 
+/// What all threads have.
+struct SortInput {
+  std::list<Run> runs;
+  std::unique_ptr<SpilledRuns> spilled;
+  std::atomic<bool> has_spilled = false;
+};
+
 class SortWriter final : public Sink::Writer {
  public:
-  SortWriter(Run& run, std::span<const SortOrder> orders, size_t limit, Worker& worker)
-      : run_{run}, orders_{orders}, limit_{limit}, worker_{worker}, arena_{worker.scratch} {}
+  SortWriter(SortInput& input, std::span<const SortOrder> orders, size_t limit, Worker& worker)
+      : input_{input},
+        run_{input.runs.emplace_back(worker.execution.memory)},
+        orders_{orders},
+        limit_{limit},
+        worker_{worker},
+        arena_{worker.scratch},
+        places_{worker} {}
 
   void push(const Batch& batch) override {
     if (limit_ == 0) {
@@ -67,17 +79,17 @@ class SortWriter final : public Sink::Writer {
     if (run_.rows / 2 > limit_) {
       keep_first_rows();
     }
+    if (should_spill(worker_.execution, run_.storage->held(),
+                     worker_.execution.threads * run_.rows * sizeof(SortEntry))) {
+      bar_.reset();
+      input_.has_spilled = true;
+      run_.spill(*input_.spilled);
+    }
   }
-
-  void end_morsel() override { morsel_rows_ = 0; }
 
  private:
   std::span<std::string_view> make_keys(const Batch& batch) {
-    const auto places = arena_.allocate_span<uint64_t>(batch.rows);
-    std::iota(places.begin(), places.end(), (worker_.pipeline << 52) + (worker_.morsel.index << 26) + morsel_rows_);
-    morsel_rows_ += batch.rows;
-    const Vector place{.type = Kind::int64, .size = batch.rows, .data = places.data()};
-    return sort_keys(side_by_side({batch.columns.first(orders_.size()), batch.rows}, {{&place, 1}, batch.rows}, arena_),
+    return sort_keys(side_by_side({batch.columns.first(orders_.size()), batch.rows}, places_.next(batch.rows), arena_),
                      orders_, arena_);
   }
 
@@ -111,175 +123,68 @@ class SortWriter final : public Sink::Writer {
     run_.rows = limit_;
   }
 
+  SortInput& input_;
   Run& run_;
   std::span<const SortOrder> orders_;
   size_t limit_;
   Worker& worker_;
   Arena& arena_;
-  size_t morsel_rows_ = 0;
+  Places places_;
   /// No row from here on can be among the first `limit_`.
   std::optional<SortEntry> bar_;
 };
 
-/// Finds an entry's bucket by the first sixteen bytes of its key, and looks further only if they tie.
-class Splitters {
- public:
-  explicit Splitters(std::span<const SortEntry> entries) : entries_{entries} {
-    std::ranges::transform(entries, std::back_inserter(heads_), head_of);
-    heads_.resize(std::bit_ceil(entries.size() + 1), ~Head{0});
-  }
-
-  [[nodiscard]] size_t bucket_of(const SortEntry& entry) const {
-    const Head head = head_of(entry);
-    size_t below = 0;
-    for (size_t step = heads_.size() / 2; step > 0; step /= 2) {
-      below += step & -static_cast<size_t>(heads_[below + step - 1] < head);
-    }
-    return heads_[below] != head ? below
-                                 : std::upper_bound(entries_.begin() + below, entries_.end(), entry) - entries_.begin();
-  }
-
- private:
-  using Head = unsigned __int128;
-
-  static Head head_of(const SortEntry& entry) {
-    return Head{entry.prefix} << 64 | std::byteswap(load_head(entry.text()).high);
-  }
-
-  std::span<const SortEntry> entries_;
-  std::vector<Head> heads_;
-};
-
 class Sorter final : public Sink, public HeldRows {
  public:
-  explicit Sorter(SortShape shape) : shape_{std::move(shape)} {}
+  explicit Sorter(SortShape shape) : shape_{std::move(shape)}, ranker_{shape_.numbering == Numbering::dense_rank} {}
 
   std::unique_ptr<Writer> open(Worker& worker) override {
     const std::scoped_lock lock{mutex_};
     limit_ = shape_.limit();
-    return std::make_unique<SortWriter>(runs_.emplace_back(worker.execution.memory), shape_.orders, limit_, worker);
+    if (!input_.spilled) {
+      input_.spilled = std::make_unique<SpilledRuns>(worker.execution);
+    }
+    return std::make_unique<SortWriter>(input_, shape_.orders, limit_, worker);
   }
 
  private:
-  [[nodiscard]] bool ranks_ties() const { return shape_.numbering && shape_.numbering != Numbering::row_number; }
-
   size_t count_morsels(Execution& execution) override {
     constexpr size_t most_buckets = 1024;
+    std::vector<Run*> runs;
     std::vector<std::span<SortEntry>> pieces;
     size_t rows = 0;
-    for (const Run& run : runs_) {
-      pieces.insert(pieces.end(), run.pieces.begin(), run.pieces.end());
+    for (Run& run : input_.runs) {
+      runs.push_back(&run);
+      pieces.append_range(run.pieces);
       rows += run.rows;
-      types_ = run.rows > 0 ? run.types : types_;
+      types_ = run.types.empty() ? types_ : run.types;
+    }
+    if (input_.has_spilled) {
+      for_each_index(execution, runs.size(), [&](size_t index) { runs[index]->spill(*input_.spilled); });
+      return input_.spilled->choose_buckets(limit_);
     }
     if (rows == 0) {
       return 0;
     }
-    const size_t buckets = std::clamp(rows / (2 * execution.batch_rows), 1UZ, most_buckets);
-    distribute(pieces, choose_splitters(pieces, rows, buckets), rows, execution);
-    if (shape_.numbering == Numbering::dense_rank) {
-      count_distinct_keys(execution);
+    size_t count = std::clamp(rows / (2 * execution.batch_rows), 1UZ, most_buckets);
+    buckets_ = std::make_unique<Buckets>(pieces, count, std::min(count, 4 * execution.threads), execution);
+    while ((*buckets_)[count - 1].rows_before >= limit_) {
+      --count;
     }
-    return std::ranges::lower_bound(starts_, std::min(rows, limit_)) - starts_.begin();
-  }
-
-  /// The least entry of each bucket but the first, from an even sample.
-  [[nodiscard]] std::vector<SortEntry> choose_splitters(std::span<const std::span<SortEntry>> pieces, size_t rows,
-                                                        size_t buckets) const {
-    const size_t stride = std::max(rows / (16 * buckets), 1UZ);
-    std::vector<SortEntry> sample;
-    size_t next = 0;
-    for (const auto piece : pieces) {
-      for (; next < piece.size(); next += stride) {
-        // Rows that share a rank must share a bucket.
-        sample.push_back(SortEntry::of(ranks_ties() ? key_without_place(piece[next]) : piece[next].text()));
-      }
-      next -= piece.size();
-    }
-    std::sort(sample.begin(), sample.end());
-    std::vector<SortEntry> splitters;
-    for (size_t bucket = 1; bucket < buckets; ++bucket) {
-      splitters.push_back(sample[bucket * sample.size() / buckets]);
-    }
-    return splitters;
-  }
-
-  /// Fills `entries_` bucket by bucket: each task counts its own entries, and then knows where to put them.
-  void distribute(std::span<const std::span<SortEntry>> pieces, std::span<const SortEntry> splitters, size_t rows,
-                  Execution& execution) {
-    const size_t buckets = splitters.size() + 1;
-    const size_t tasks = std::min(buckets, 4 * execution.threads);
-    std::vector<std::vector<size_t>> next(tasks, std::vector<size_t>(buckets));
-    std::vector<std::vector<uint16_t>> buckets_of(pieces.size());
-    const auto for_each_piece = [&](auto visit) {
-      for_each_index(execution, tasks, [&](size_t task) {
-        for (size_t piece = task; piece < pieces.size(); piece += tasks) {
-          visit(pieces[piece], buckets_of[piece], next[task]);
-        }
-      });
-    };
-    const Splitters finder{splitters};
-    for_each_piece([&](std::span<const SortEntry> entries, std::vector<uint16_t>& found, std::vector<size_t>& counts) {
-      found.resize(entries.size());
-      for (size_t i = 0; i < entries.size(); ++i) {
-        __builtin_prefetch(entries[std::min(i + 16, entries.size() - 1)].key + 8);
-        ++counts[found[i] = finder.bucket_of(entries[i])];
-      }
-    });
-    starts_ = {0};
-    for (size_t bucket = 0; bucket < buckets; ++bucket) {
-      size_t start = starts_.back();
-      for (auto& counts : next) {
-        start += std::exchange(counts[bucket], start);
-      }
-      starts_.push_back(start);
-    }
-    entries_ = Block{execution.memory, rows * sizeof(SortEntry)};
-    auto* all = reinterpret_cast<SortEntry*>(entries_.data());
-    for_each_piece([&](std::span<const SortEntry> entries, std::vector<uint16_t>& found, std::vector<size_t>& places) {
-      for (size_t i = 0; i < entries.size(); ++i) {
-        all[places[found[i]]++] = entries[i];
-      }
-    });
-  }
-
-  [[nodiscard]] std::span<SortEntry> bucket(size_t index) const {
-    return {reinterpret_cast<SortEntry*>(entries_.data()) + starts_[index], starts_[index + 1] - starts_[index]};
-  }
-
-  static bool starts_new_key(std::span<const SortEntry> sorted, size_t i) {
-    return i == 0 || !equal_padded(key_without_place(sorted[i - 1]), key_without_place(sorted[i]));
-  }
-
-  /// A dense rank depends on all earlier buckets, so they are sorted beforehand.
-  void count_distinct_keys(Execution& execution) {
-    keys_before_.resize(starts_.size());
-    for_each_index(execution, starts_.size() - 1, [&](size_t index) {
-      Arena scratch{execution.memory};
-      const auto entries = bucket(index);
-      sort_entries(entries, scratch);
-      for (size_t i = 0; i < entries.size(); ++i) {
-        keys_before_[index + 1] += starts_new_key(entries, i);
-      }
-    });
-    std::partial_sum(keys_before_.begin(), keys_before_.end(), keys_before_.begin());
+    return count;
   }
 
   void read_morsel(size_t index, Worker& worker, Consumer& out) override {
-    const bool dense = shape_.numbering == Numbering::dense_rank;
-    auto entries = bucket(index);
-    if (!dense) {
-      sort_entries(entries, worker.scratch);
+    const Bucket bucket = buckets_ ? (*buckets_)[index] : input_.spilled->read(index, worker.scratch);
+    sort_entries(bucket.entries, worker.scratch);
+    const auto numbers = worker.scratch.allocate_span<int64_t>(shape_.numbering ? bucket.entries.size() : 0);
+    if (shape_.numbering == Numbering::row_number) {
+      std::iota(numbers.begin(), numbers.end(), bucket.rows_before + 1);
+    } else if (shape_.numbering) {
+      ranker_.rank(index, bucket, numbers, worker.execution);
     }
-    entries = entries.first(std::min(entries.size(), limit_ - starts_[index]));
-    const auto numbers = worker.scratch.allocate_span<int64_t>(shape_.numbering ? entries.size() : 0);
-    size_t number = dense ? keys_before_[index] : 0;
-    for (size_t i = 0; i < numbers.size(); ++i) {
-      if (!ranks_ties() || starts_new_key(entries, i)) {
-        number = dense ? number + 1 : starts_[index] + i + 1;
-      }
-      numbers[i] = static_cast<int64_t>(number);
-    }
+    const auto entries =
+        bucket.entries.first(std::min(bucket.entries.size(), limit_ - std::min(limit_, bucket.rows_before)));
     // The rows lie anywhere, so they are fetched together, and only as many at a time as the cache holds.
     constexpr size_t cached_bytes = 128 << 10;
     for (size_t start = 0, count = 0; start < entries.size(); start += count) {
@@ -301,14 +206,13 @@ class Sorter final : public Sink, public HeldRows {
 
   SortShape shape_;
   std::mutex mutex_;
-  std::list<Run> runs_;
+  SortInput input_;
   size_t limit_ = 0;
 
   std::vector<Type> types_;
-  Block entries_;
-  /// Where each bucket starts in `entries_`, and then the end.
-  std::vector<size_t> starts_;
-  std::vector<size_t> keys_before_;
+  /// Unless the rows were spilled.
+  std::unique_ptr<Buckets> buckets_;
+  Ranker ranker_;
 };
 
 }  // namespace

@@ -6,16 +6,11 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "runtime/spill/spill_space.hpp"
 
 namespace trotter {
 
-class SpillSpace {};
-
 namespace {
-
-size_t physical_memory() {
-  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-}
 
 /// oneTBB knows this too, but asking starts it, and a small job needs no threads.
 size_t usable_cores() {
@@ -28,7 +23,8 @@ size_t usable_cores() {
 Execution::Execution(const Environment& environment, const std::atomic<bool>& cancelled)
     : environment{environment},
       cancelled{cancelled},
-      memory{environment.settings.size("trotter.memory", physical_memory() / 10 * 8)},
+      spill{std::make_unique<SpillSpace>(environment)},
+      memory{spill->budget_bytes(), &spill->overflow},
       threads{std::min(environment.settings.size("trotter.threads", usable_cores()), 1024UZ)},
       batch_rows{std::min(environment.settings.size("trotter.batch.rows", 2048), 1UZ << 16)},
       morsel_bytes{std::min(environment.settings.size("trotter.morsel.bytes", 256UZ << 10), 1UZ << 28)} {}

@@ -17,4 +17,5 @@ endfunction()
 
 add_conformance(conformance)
 add_conformance(conformance_optimiser_off --set trotter.optimiser=false)
+add_conformance(conformance_spilling --set trotter.spill=always)
 add_conformance(conformance_tiny_batches --set trotter.batch.rows=2 --set trotter.morsel.bytes=16)

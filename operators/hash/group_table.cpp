@@ -69,6 +69,14 @@ void GroupTable::find_or_add(std::span<const Key> keys, char** records) {
   size_ += added;
 }
 
+void GroupTable::clear() {
+  table_.clear();
+  arena_.clear();
+  partitions_ = {};
+  chunks_ = {};
+  size_ = indexed_ = lookups_ = misses_ = 0;
+}
+
 char** GroupTable::list(size_t partition, char** records) const {
   const auto& chunks = chunks_[partition];
   for (const auto& chunk : chunks) {

@@ -29,6 +29,9 @@ class GroupTable {
 
   /// Holds the records, and may hold what their states refer to.
   Arena& arena() { return arena_; }
+  [[nodiscard]] size_t held() const { return arena_.held() + table_.slots().size_bytes(); }
+  /// Forgets every record, and frees its memory.
+  void clear();
 
  private:
   struct Partition {

@@ -17,7 +17,7 @@ class RecordLayout {
   static constexpr size_t state_offset = 8;
 
   /// Requires a multiple of 8.
-  explicit RecordLayout(size_t state_size) : key_offset_{state_offset + state_size} {}
+  constexpr explicit RecordLayout(size_t state_size) : key_offset_{state_offset + state_size} {}
 
   [[nodiscard]] size_t size(size_t key_size) const { return (key_offset_ + key_size + 7) & ~7UZ; }
 
@@ -105,6 +105,7 @@ class RecordTable {
   [[nodiscard]] bool has_room(size_t records) const { return 2 * records < slots().size(); }
   /// Grows until it has that room.
   void reserve(size_t records);
+  void clear() { block_ = {}; }
 
   [[nodiscard]] std::span<Slot> slots() const {
     return {reinterpret_cast<Slot*>(block_.data()), block_.size() / sizeof(Slot)};

@@ -8,11 +8,14 @@
 #include <utility>
 
 #include "runtime/error.hpp"
+#include "runtime/spill/overflow.hpp"
 
 namespace trotter {
 namespace {
 
 constexpr size_t huge_page = 2UZ << 20;
+/// A smaller block is not worth a file, and is held past the limit.
+constexpr size_t least_overflow = 1UZ << 20;
 
 bool is_mapped(size_t size) {
   return size + block_padding >= huge_page;
@@ -39,6 +42,15 @@ char* map_huge(size_t bytes) {
   return start;
 }
 
+char* allocate(size_t size) {
+  char* data = is_mapped(size) ? map_huge(mapped_size(size)) : static_cast<char*>(std::malloc(size + block_padding));
+  if (data == nullptr) {
+    throw Error{{.message = fmt::format("out of memory: the system refused {} MB more", (size >> 20) + 1),
+                 .hint = "set trotter.memory lower, so that rows are spilled to disk sooner"}};
+  }
+  return data;
+}
+
 }  // namespace
 
 MemoryBudget& MemoryBudget::unlimited() {
@@ -60,22 +72,27 @@ void MemoryBudget::charge(size_t bytes) {
   }
 }
 
-Block::Block(MemoryBudget& budget, size_t size) {
-  if (budget.try_charge(size)) {
-    data_ = is_mapped(size) ? map_huge(mapped_size(size)) : static_cast<char*>(std::malloc(size + block_padding));
+Block::Block(MemoryBudget& budget, size_t size) : budget_{&budget}, size_{size} {
+  // A huge block leaves room for the operators that its rows go to next.
+  const size_t limit = size >= budget.limit_ / 8 ? budget.limit_ / 8 * 5 : budget.limit_;
+  if (budget.overflow_ && size >= least_overflow && budget.used_ + size > limit) {
+    data_ = budget.overflow_->map(size + block_padding);
+    overflowed_ = true;
+    return;
   }
-  if (data_ == nullptr) {
-    throw Error{Diagnostic{
-        .message = fmt::format("out of memory: the job needs more than {} MB", budget.used() >> 20),
-        .hint = "GROUP, JOIN, DISTINCT and ORDER hold their rows in memory, of which trotter.memory sets the limit",
-    }};
+  if (!budget.overflow_ && budget.used_ + size > budget.limit_) {
+    fail("out of memory: this needs more than {} MB", budget.limit_ >> 20);
   }
-  budget_ = &budget;
-  size_ = size;
+  data_ = allocate(size);
+  budget.charge(size);
 }
 
 Block Block::zeroed(MemoryBudget& budget, size_t size) {
-  Block block{budget, size};
+  Block block;
+  block.data_ = allocate(size);
+  block.budget_ = &budget;
+  block.size_ = size;
+  budget.charge(size);
   if (!is_mapped(size)) {
     std::memset(block.data(), 0, size);
   }
@@ -83,14 +100,15 @@ Block Block::zeroed(MemoryBudget& budget, size_t size) {
 }
 
 Block::~Block() {
-  if (data_ == nullptr) {
-    return;
-  }
-  budget_->used_ -= size_;
-  if (is_mapped(size_)) {
-    munmap(data_, mapped_size(size_));
-  } else {
-    std::free(data_);
+  if (overflowed_) {
+    budget_->overflow_->unmap(data_);
+  } else if (data_ != nullptr) {
+    budget_->release(size_);
+    if (is_mapped(size_)) {
+      munmap(data_, mapped_size(size_));
+    } else {
+      std::free(data_);
+    }
   }
 }
 

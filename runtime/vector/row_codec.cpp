@@ -5,12 +5,16 @@
 #include <limits>
 #include <memory>
 
+#include "runtime/error.hpp"
 #include "runtime/vector/row_format.hpp"
 
 namespace trotter {
 namespace {
 
 using namespace row_format;
+
+/// Those who keep a row hold its size in 32 bits, with room for a key of its own size.
+constexpr size_t largest_row = 2UZ << 30;
 
 template <class Slot>
 [[gnu::always_inline]] inline char* write_fixed(char* to, const Vector& vector, size_t row) {
@@ -169,6 +173,10 @@ std::span<std::string_view> encode_rows(const Batch& batch, Arena& storage, Aren
       to = write_value(to, column, row);
     }
     rows[row] = {start, to};
+    if (rows[row].size() >= largest_row) [[unlikely]] {
+      fail("a row of {} MB is more than the {} MB that one may have where rows are sorted, joined or grouped",
+           rows[row].size() >> 20, largest_row >> 20);
+    }
   }
   storage.trim(to);
   return rows;
@@ -214,6 +222,10 @@ Vector decode_column(Type type, std::span<const char*> cursors, Arena& arena) {
   }
   out.nulls = std::memchr(nulls, 1, rows) ? nulls : nullptr;
   return out;
+}
+
+const char* skip_row(std::span<const Type> types, const char* row) {
+  return std::ranges::fold_left(types, row, [](const char* from, Type type) { return skip_value(type, from); });
 }
 
 Batch decode_rows(std::span<const Type> types, std::span<const char*> cursors, Arena& arena) {

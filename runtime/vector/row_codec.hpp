@@ -16,4 +16,7 @@ std::span<std::string_view> encode_rows(const Batch& batch, Arena& storage, Aren
 Vector decode_column(Type type, std::span<const char*> cursors, Arena& arena);
 Batch decode_rows(std::span<const Type> types, std::span<const char*> cursors, Arena& arena);
 
+/// The end of an encoded row.
+const char* skip_row(std::span<const Type> types, const char* row);
+
 }  // namespace trotter

@@ -15,6 +15,10 @@ constexpr size_t most_parked_bytes = 32 << 20;
 /// A parked piece keeps its buffers, which the largest piece to use them may have grown.
 constexpr size_t most_parked_pieces = 64;
 
+OrderedSink::Piece empty_piece(const Worker& worker) {
+  return {ByteBuffer{worker.execution.memory}, ByteBuffer{worker.execution.memory}};
+}
+
 }  // namespace
 
 class OrderedSink::MorselWriter final : public Writer {
@@ -23,7 +27,8 @@ class OrderedSink::MorselWriter final : public Writer {
       : sink_{sink},
         worker_{worker},
         encoder_{sink.encoder_},
-        compressor_{sink.codec_ ? sink.codec_->make_compressor() : nullptr} {}
+        compressor_{sink.codec_ ? sink.codec_->make_compressor() : nullptr},
+        piece_{empty_piece(worker)} {}
 
   void push(const Batch& batch) override {
     const Arena::Scope scope{worker_.scratch};
@@ -80,7 +85,7 @@ void OrderedSink::offer(Piece& piece, const Worker& worker) {
 void OrderedSink::complete(Piece& piece, const Worker& worker) {
   std::unique_lock lock{mutex_};
   if (!await_room(lock, piece, worker)) {
-    Piece& parked = parked_[worker.morsel.index];
+    Piece& parked = parked_[worker.morsel.index] = empty_piece(worker);
     if (piece.size() > 0) {
       parked_bytes_ += piece.size();
       std::swap(parked, piece);
@@ -110,8 +115,9 @@ void OrderedSink::complete(Piece& piece, const Worker& worker) {
 
 bool OrderedSink::await_room(std::unique_lock<std::mutex>& lock, const Piece& piece, const Worker& worker) {
   while (head_ != worker.morsel.index) {
-    if (piece.size() == 0 || (parked_bytes_ + piece.size() <= most_parked_bytes &&
-                              parked_.size() < most_parked_pieces + worker.execution.threads)) {
+    if (piece.size() == 0 ||
+        (parked_bytes_ + piece.size() <= std::min(most_parked_bytes, worker.execution.memory.limit() / 16) &&
+         parked_.size() < most_parked_pieces + worker.execution.threads)) {
       return false;
     }
     advanced_.wait_for(lock, std::chrono::milliseconds{10});

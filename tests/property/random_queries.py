@@ -21,6 +21,7 @@ SETTINGS = [
     [],
     ["-Dtrotter.optimiser=false"],
     ["-Dtrotter.batch.rows=3", "-Dtrotter.morsel.bytes=64", "-Dtrotter.threads=4"],
+    ["-Dtrotter.spill=always", "-Dtrotter.batch.rows=3", "-Dtrotter.morsel.bytes=64", "-Dtrotter.threads=3"],
 ]
 COLUMNS = ["a", "b", "s"]
 

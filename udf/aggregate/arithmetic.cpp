@@ -90,6 +90,7 @@ struct ExactSum {
     }
   };
 
+  static KeptText& text(State& state) { return state.large; }
   static void add(State& state, Text value, Arena& heap, Arena& scratch) {
     if (const decimal::Small sum = state.small.plus(decimal::Small::read(value.text)); sum.fits()) {
       state.small = sum;

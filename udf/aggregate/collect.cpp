@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "runtime/error.hpp"
 #include "runtime/vector/key_sort.hpp"
 #include "runtime/vector/row_codec.hpp"
 #include "runtime/vector/row_format.hpp"
@@ -20,6 +21,9 @@ struct Lists {
     size_t total = 0;
     for (size_t row = 0; row < rows; total += ranges[row++].size) {
       ranges[row] = {static_cast<uint32_t>(total), static_cast<uint32_t>(size_of(row))};
+    }
+    if (total >= no_row) {
+      fail("a bag has {} tuples, which is more than the {} that one can hold", total, no_row - 1);
     }
     cursors = arena.allocate_span<const char*>(total);
   }
@@ -71,6 +75,23 @@ class AnyValue final : public Aggregator {
     return take_or_null(decode_column(type_, {cursors, count}, scratch), rows, scratch);
   }
 
+  [[nodiscard]] bool is_flat() const override { return false; }
+
+  std::span<const std::string_view> save(States states, Arena& scratch) const override {
+    const auto saved = scratch.allocate_span<std::string_view>(states.size());
+    for (size_t row = 0; row < states.size(); ++row) {
+      const char* value = states.at<const char*>(row);
+      saved[row] = {value, value ? skip_row({&type_, 1}, value) : value};
+    }
+    return saved;
+  }
+
+  void restore(States states, std::span<const std::string_view> saved, Arena&) const override {
+    for (size_t row = 0; row < states.size(); ++row) {
+      states.at<const char*>(row) = saved[row].empty() ? nullptr : saved[row].data();
+    }
+  }
+
  private:
   Type type_;
 };
@@ -88,13 +109,16 @@ class Collect final : public Aggregator {
       __builtin_prefetch(states.at<State>(std::min(row + prefetch_distance, values.size() - 1)).last);
       auto& state = states.at<State>(row);
       const size_t bytes = sizeof(uint32_t) + values[row].size();
-      if (state.last == nullptr || state.last->used + bytes > state.last->capacity) {
-        const size_t capacity = std::max<size_t>(bytes, state.last ? std::min(state.last->capacity * 2, 1U << 16) : 0);
+      if (state.last == nullptr || bytes > state.last->room) {
+        const size_t capacity =
+            std::max(bytes, state.last ? std::min<size_t>(state.last->used * 2UZ, largest_chunk) : 0);
         auto* chunk = reinterpret_cast<Chunk*>(heap.allocate(sizeof(Chunk) + capacity));
-        *chunk = {nullptr, 0, static_cast<uint32_t>(capacity)};
+        *chunk = {.bytes = reinterpret_cast<char*>(chunk + 1), .room = capacity - bytes};
         append(state, {chunk, chunk, 0});
+      } else {
+        state.last->room -= bytes;
       }
-      char* end = state.last->bytes() + state.last->used;
+      char* end = state.last->bytes + state.last->used;
       values[row].copy(store(end, static_cast<uint32_t>(values[row].size())), values[row].size());
       state.last->used += bytes;
       ++state.count;
@@ -114,24 +138,55 @@ class Collect final : public Aggregator {
       __builtin_prefetch(states.at<State>(std::min(row + prefetch_distance, states.size() - 1)).first);
       for (Chunk* chunk = states.at<State>(row).first; chunk; chunk = chunk->next) {
         __builtin_prefetch(chunk->next);
-        for (size_t at = 0; at < chunk->used; at += sizeof(uint32_t) + load<uint32_t>(chunk->bytes() + at)) {
-          *cursor++ = chunk->bytes() + at + sizeof(uint32_t);
+        for (size_t at = 0; at < chunk->used; at += sizeof(uint32_t) + load<uint32_t>(chunk->bytes + at)) {
+          *cursor++ = chunk->bytes + at + sizeof(uint32_t);
         }
       }
     }
     return lists.decode(type_, scratch);
   }
 
+  [[nodiscard]] bool is_flat() const override { return false; }
+
+  /// The count, and then the values as they lie in the chunks.
+  std::span<const std::string_view> save(States states, Arena& scratch) const override {
+    return save_each<State>(
+        states, scratch,
+        [](const State& state) {
+          size_t bytes = sizeof state.count;
+          for (const Chunk* chunk = state.first; chunk; chunk = chunk->next) {
+            bytes += chunk->used;
+          }
+          return bytes;
+        },
+        [](const State& state, char* to) {
+          to = store(to, state.count);
+          for (const Chunk* chunk = state.first; chunk; chunk = chunk->next) {
+            to = std::copy_n(chunk->bytes, chunk->used, to);
+          }
+        });
+  }
+
+  void restore(States states, std::span<const std::string_view> saved, Arena& heap) const override {
+    for (size_t row = 0; row < states.size(); ++row) {
+      const std::string_view values = saved[row].substr(sizeof(size_t));
+      auto* chunk = heap.allocate<Chunk>(1);
+      // It is full, so nothing writes to it.
+      *chunk = {.bytes = const_cast<char*>(values.data()), .used = values.size()};
+      states.at<State>(row) = {chunk, chunk, load<size_t>(saved[row].data())};
+    }
+  }
+
  private:
   static constexpr size_t prefetch_distance = 8;
+  static constexpr size_t largest_chunk = 1 << 16;
 
-  /// Followed by its values, each a size and an encoded row.
   struct Chunk {
     Chunk* next;
-    uint32_t used;
-    uint32_t capacity;
-
-    char* bytes() { return reinterpret_cast<char*>(this + 1); }
+    /// Its values, each a size and an encoded row. They follow the chunk, unless they were spilled.
+    char* bytes;
+    size_t used : 46;
+    size_t room : 18;
   };
   struct State {
     Chunk* first;
@@ -195,6 +250,34 @@ class CollectTop final : public Aggregator {
       }
     }
     return lists.decode(type_, scratch);
+  }
+
+  [[nodiscard]] bool is_flat() const override { return false; }
+
+  /// Each record's size, and the record.
+  std::span<const std::string_view> save(States states, Arena& scratch) const override {
+    return save_each<State>(
+        states, scratch,
+        [](const State& state) {
+          return std::ranges::fold_left(state.kept(), 0UZ, [](size_t bytes, const KeptText& record) {
+            return bytes + sizeof record.size + record.size;
+          });
+        },
+        [](const State& state, char* to) {
+          for (const KeptText& record : state.kept()) {
+            to = std::ranges::copy(record.view(), store(to, record.size)).out;
+          }
+        });
+  }
+
+  void restore(States states, std::span<const std::string_view> saved, Arena& heap) const override {
+    for (size_t row = 0; row < states.size(); ++row) {
+      for (std::string_view rest = saved[row]; !rest.empty();) {
+        const std::string_view record = rest.substr(sizeof(uint32_t), load<uint32_t>(rest.data()));
+        offer(states.at<State>(row), record, heap);
+        rest.remove_prefix(sizeof(uint32_t) + record.size());
+      }
+    }
   }
 
  private:

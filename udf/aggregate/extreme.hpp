@@ -35,6 +35,7 @@ struct KeepBestText {
   using Input = Text;
   using State = KeptText;
 
+  static KeptText& text(State& state) { return state; }
   static void add(State& state, Text value, Arena& heap, Arena&) {
     if (!state.is_set() || beats(value, Text{state.view()})) {
       state.assign(load<std::string_view>(&value), heap);

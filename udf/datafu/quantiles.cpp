@@ -5,6 +5,7 @@
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
 #include "runtime/vector/builder.hpp"
+#include "udf/aggregate/fold.hpp"
 #include "udf/collection/bag_types.hpp"
 #include "udf/collection/bag_vectors.hpp"
 #include "udf/core/cast.hpp"
@@ -114,15 +115,7 @@ class RankSelector : public Aggregator {
 
   void update(States states, const Batch& arguments, Arena& heap, Arena& /*scratch*/) const override {
     for (size_t row = 0; row < states.size(); ++row) {
-      auto& state = states.at<State>(row);
-      if (state.newest == nullptr || state.newest->size == state.newest->capacity) {
-        const auto capacity = static_cast<uint32_t>(std::clamp<size_t>(state.count, 4, 4096));
-        auto* chunk = heap.allocate<Chunk>(1);
-        *chunk = {.older = state.newest, .values = heap.allocate<double>(capacity), .capacity = capacity};
-        state.newest = chunk;
-      }
-      state.newest->values[state.newest->size++] = required_number<double>(arguments[0], row, name_);
-      ++state.count;
+      states.at<State>(row).add(required_number<double>(arguments[0], row, name_), heap);
     }
   }
 
@@ -143,11 +136,13 @@ class RankSelector : public Aggregator {
 
   Vector finish(States states, Arena& scratch) const override {
     VectorBuilder result{quantiles_.result, scratch, states.size()};
-    std::vector<double> values;
+    Arena room{scratch.budget()};
     for (size_t row = 0; row < states.size(); ++row) {
-      values.clear();
+      const Arena::Scope scope{room};
+      const auto values = room.allocate_span<double>(states.at<State>(row).count);
+      double* next = values.data();
       for (const Chunk* chunk = states.at<State>(row).newest; chunk != nullptr; chunk = chunk->older) {
-        values.insert(values.end(), chunk->values, chunk->values + chunk->size);
+        next = std::copy_n(chunk->values, chunk->size, next);
       }
       if (values.empty()) {
         result.append_null();
@@ -156,6 +151,26 @@ class RankSelector : public Aggregator {
       }
     }
     return result.finish();
+  }
+
+  [[nodiscard]] bool is_flat() const override { return false; }
+
+  std::span<const std::string_view> save(States states, Arena& scratch) const override {
+    return save_each<State>(
+        states, scratch, [](const State& state) { return state.count * sizeof(double); },
+        [](const State& state, char* to) {
+          for (const Chunk* chunk = state.newest; chunk != nullptr; chunk = chunk->older) {
+            to = std::ranges::fold_left(std::span{chunk->values, chunk->size}, to, store<double>);
+          }
+        });
+  }
+
+  void restore(States states, std::span<const std::string_view> saved, Arena& heap) const override {
+    for (size_t row = 0; row < states.size(); ++row) {
+      for (size_t at = 0; at < saved[row].size(); at += sizeof(double)) {
+        states.at<State>(row).add(load<double>(&saved[row][at]), heap);
+      }
+    }
   }
 
  private:
@@ -168,6 +183,17 @@ class RankSelector : public Aggregator {
   struct State {
     Chunk* newest;
     size_t count;
+
+    void add(double value, Arena& heap) {
+      if (newest == nullptr || newest->size == newest->capacity) {
+        const auto capacity = static_cast<uint32_t>(std::clamp<size_t>(count, 4, 4096));
+        auto* chunk = heap.allocate<Chunk>(1);
+        *chunk = {.older = newest, .values = heap.allocate<double>(capacity), .capacity = capacity};
+        newest = chunk;
+      }
+      newest->values[newest->size++] = value;
+      ++count;
+    }
   };
 
   void select(std::span<double> values, VectorBuilder& result) const {

@@ -1,4 +1,5 @@
 #include "udf/hive/aggregate/histogram.hpp"
+#include "udf/aggregate/fold.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -129,6 +130,25 @@ class Histogram final : public Aggregator {
       bins.empty() ? lists.append_null() : lists.end_row();
     }
     return lists.finish();
+  }
+
+  [[nodiscard]] bool is_flat() const override { return false; }
+
+  std::span<const std::string_view> save(States states, Arena& scratch) const override {
+    return save_each<State>(
+        states, scratch, [](const State& state) { return 1 + state.held().size_bytes(); },
+        [](const State& state, char* to) {
+          std::ranges::fold_left(state.held(), store(to, state.was_shrunk), store<Bin>);
+        });
+  }
+
+  void restore(States states, std::span<const std::string_view> saved, Arena& heap) const override {
+    for (size_t row = 0; row < states.size(); ++row) {
+      states.at<State>(row).was_shrunk = saved[row][0] != 0;
+      for (size_t at = 1; at < saved[row].size(); at += sizeof(Bin)) {
+        add(states.at<State>(row), load<Bin>(&saved[row][at]), heap);
+      }
+    }
   }
 
  private:

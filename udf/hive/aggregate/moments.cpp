@@ -111,8 +111,8 @@ template <class State>
 Overload moments(size_t arity, std::vector<size_t> passed, Answer (*answer)(const State&)) {
   return {.bind = [=](const Call& call) {
     check_counts(call, arity, arity);
-    BoundFunction bound = adapt(std::make_shared<Moments<State>>(answer), Kind::float64,
-                                {.required = arity, .passed = passed, .flat = true});
+    BoundFunction bound =
+        adapt(std::make_shared<Moments<State>>(answer), Kind::float64, {.required = arity, .passed = passed});
     for (size_t i = 0; i < arity; ++i) {
       bound.parameters.push_back(double_parameter(call, i));
     }
@@ -128,7 +128,7 @@ Overload of_pairs(std::string_view name, size_t passed) {
     double_parameter(call, 1);
     const BoundFunction inner =
         FunctionRegistry::hive().bind({.name = std::string{name}, .arguments = {call.arguments[passed]}});
-    BoundFunction bound = adapt(inner.aggregator, inner.result.type, {.required = 2, .passed = {passed}, .flat = true});
+    BoundFunction bound = adapt(inner.aggregator, inner.result.type, {.required = 2, .passed = {passed}});
     bound.parameters = argument_types(call);
     bound.parameters[passed] = inner.parameters[0];
     return bound;

@@ -41,8 +41,6 @@ class Adapted final : public WrappingAggregator {
     return results;
   }
 
-  [[nodiscard]] bool is_flat() const { return adaptation_.flat; }
-
  private:
   Type result_;
   Adaptation adaptation_;
@@ -62,11 +60,6 @@ AggregatorPtr builtin_aggregator(std::string_view name, const std::vector<Type>&
 BoundFunction adapt(AggregatorPtr inner, Type result, Adaptation adaptation) {
   return {.result = {.type = result},
           .aggregator = std::make_shared<Adapted>(std::move(inner), result, std::move(adaptation))};
-}
-
-bool is_flat(const Aggregator& aggregator) {
-  const auto* adapted = dynamic_cast<const Adapted*>(&aggregator);
-  return adapted && adapted->is_flat();
 }
 
 Aggregator::States take(Aggregator::States states, Rows rows, Arena& arena) {

@@ -29,10 +29,7 @@ struct Adaptation {
   std::vector<size_t> passed{0};
   /// Turns its results into the final ones.
   std::function<Vector(const Vector&, Arena&)> finish;
-  /// Whether its state holds no pointer, so that a copy of a state can go its own way.
-  bool flat = false;
 };
-bool is_flat(const Aggregator& aggregator);
 BoundFunction adapt(AggregatorPtr inner, Type result, Adaptation adaptation = {});
 
 /// An aggregator that leaves all but `update` to another.
@@ -42,6 +39,13 @@ class WrappingAggregator : public Aggregator {
 
   [[nodiscard]] size_t state_size() const override { return inner_->state_size(); }
   void merge(States into, States from, Arena& heap) const override { inner_->merge(into, from, heap); }
+  [[nodiscard]] bool is_flat() const override { return inner_->is_flat(); }
+  std::span<const std::string_view> save(States states, Arena& scratch) const override {
+    return inner_->save(states, scratch);
+  }
+  void restore(States states, std::span<const std::string_view> saved, Arena& heap) const override {
+    inner_->restore(states, saved, heap);
+  }
 
  protected:
   [[nodiscard]] const Aggregator& inner() const { return *inner_; }

@@ -3,6 +3,7 @@
 
 #include "runtime/memory/bytes.hpp"
 #include "runtime/vector/row_codec.hpp"
+#include "udf/aggregate/fold.hpp"
 #include "udf/collection/bag_vectors.hpp"
 #include "udf/hive/aggregate/parts.hpp"
 
@@ -10,9 +11,9 @@ namespace trotter::hive {
 namespace {
 
 /// Each group has its own small hash table of encoded values.
-class Tally final : public Aggregator {
+class ValueCounts final : public Aggregator {
  public:
-  explicit Tally(Type value) : value_{value} {}
+  explicit ValueCounts(Type value) : value_{value} {}
 
   [[nodiscard]] size_t state_size() const override { return sizeof(State); }
 
@@ -52,6 +53,34 @@ class Tally final : public Aggregator {
     const Vector fields[] = {decode_column(value_, cursors, scratch),
                              {.type = Kind::int64, .size = total, .data = counts}};
     return lists_of(ranges, nullptr, tuples_of(fields, scratch), scratch);
+  }
+
+  [[nodiscard]] bool is_flat() const override { return false; }
+
+  /// Each entry without its address, and then its value.
+  std::span<const std::string_view> save(States states, Arena& scratch) const override {
+    return save_each<State>(
+        states, scratch,
+        [](const State& state) {
+          return std::ranges::fold_left(
+              state.used(), 0UZ, [](size_t bytes, const Entry& entry) { return bytes + sizeof entry + entry.size; });
+        },
+        [](const State& state, char* to) {
+          for (const Entry& entry : state.used()) {
+            to = std::copy_n(entry.data, entry.size, store(to, Entry{nullptr, entry.size, entry.hash, entry.count}));
+          }
+        });
+  }
+
+  void restore(States states, std::span<const std::string_view> saved, Arena& heap) const override {
+    for (size_t row = 0; row < states.size(); ++row) {
+      for (const char* next = saved[row].begin(); next != saved[row].end();) {
+        auto entry = load<Entry>(next);
+        entry.data = next + sizeof entry;
+        states.at<State>(row).find_or_add(entry, heap);
+        next = entry.data + entry.size;
+      }
+    }
   }
 
  private:
@@ -115,7 +144,7 @@ class Tally final : public Aggregator {
 }  // namespace
 
 AggregatorPtr make_tally(Type value) {
-  return std::make_shared<Tally>(value);
+  return std::make_shared<ValueCounts>(value);
 }
 
 }  // namespace trotter::hive

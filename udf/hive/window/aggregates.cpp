@@ -98,7 +98,7 @@ class Feeder {
 
 /// With `earlier`, an element is left out if it has an equal earlier in the frame.
 Vector fold_each_frame(const Aggregator& aggregator, const Batch& columns, Frames frames, Rows earlier, Arena& arena) {
-  const bool flat = is_flat(aggregator);
+  const bool flat = aggregator.is_flat();
   const auto states = arena.allocate_span<char*>(frames.size());
   const auto state_of = arena.allocate_span<uint32_t>(frames.size());
   Feeder feeder{aggregator, columns, arena};

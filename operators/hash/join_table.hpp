@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <vector>
+
+#include "operators/hash/record_table.hpp"
+#include "runtime/pipeline.hpp"
+
+namespace trotter {
+
+/// A build row is a record whose values follow its key. Its state is the address of the next row with the same key, in
+/// whose lowest bit the probes mark that it has matched.
+namespace build_row {
+
+inline constexpr RecordLayout layout{sizeof(RecordTable::Slot)};
+
+inline std::atomic_ref<RecordTable::Slot> link_of(char* row) {
+  return std::atomic_ref{*reinterpret_cast<RecordTable::Slot*>(row + RecordLayout::state_offset)};
+}
+
+inline char* next(char* row) {
+  return RecordTable::record_of(link_of(row).load(std::memory_order_relaxed));
+}
+
+inline bool has_matched(char* row) {
+  return (link_of(row).load(std::memory_order_relaxed) & 1) != 0;
+}
+
+/// Returns false if it was marked already.
+inline bool mark_matched(char* row) {
+  const RecordTable::Slot link = link_of(row).load(std::memory_order_relaxed);
+  if ((link & 1) == 0) {
+    link_of(row).store(link | 1, std::memory_order_relaxed);
+  }
+  return (link & 1) == 0;
+}
+
+inline const char* values_of(const char* row) {
+  return layout.key(row).text().end();
+}
+
+}  // namespace build_row
+
+/// Finds the first build row that has a key. It does not own the rows.
+class JoinTable {
+ public:
+  /// At most the bytes that a table of this many rows takes.
+  static size_t size_for(size_t rows) { return 4 * rows * sizeof(RecordTable::Slot); }
+
+  JoinTable(size_t rows, MemoryBudget& budget);
+
+  /// Threads may insert at once. One piece's rows of a key are chained in their order, before those inserted earlier.
+  void insert(std::span<char* const> piece, Arena& scratch) const;
+  [[nodiscard]] RecordTable::View view() const { return table_.view(); }
+
+ private:
+  RecordTable table_;
+};
+
+}  // namespace trotter

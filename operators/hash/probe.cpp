@@ -1,0 +1,169 @@
+#include "operators/hash/probe.hpp"
+
+#include <algorithm>
+
+#include "runtime/vector/row_codec.hpp"
+
+namespace trotter {
+namespace {
+
+using Alone = JoinShape::Alone;
+
+Batch null_batch(std::span<const Type> types, size_t rows, Arena& arena) {
+  const auto columns = arena.allocate_span<Vector>(types.size());
+  std::ranges::transform(types, columns.begin(), [&](Type type) { return null_vector(type, rows, arena); });
+  return {columns, rows};
+}
+
+}  // namespace
+
+Probe::Probe(const JoinShape& shape, Worker& worker, Consumer& out)
+    : shape_{shape},
+      worker_{worker},
+      arena_{worker.scratch},
+      out_{out},
+      condition_{shape_.pair_rows.evaluator({&shape_.condition, shape_.condition ? 1UZ : 0})},
+      padding_{encode_rows(null_batch(shape_.build_values, 1, storage_), storage_, storage_)[0].data()} {}
+
+void Probe::join(const JoinTable& table, std::span<const Key> keys, const Batch& values) {
+  push_rows(values, find_matches(table, keys, values), shape_.probe_alone);
+}
+
+void Probe::join_part(const JoinTable& table, std::span<const Key> keys, const Batch& values,
+                      std::span<uint8_t> matched) {
+  const auto matches = find_matches(table, keys, values);
+  for (size_t row = 0; row < matches.size(); ++row) {
+    matched[row] |= matches[row] != nullptr;
+  }
+  push_rows(values, matches, Alone::none);
+}
+
+void Probe::push_probe_rows_alone(const Batch& values, std::span<const uint8_t> matched) {
+  auto* rows = arena_.allocate<uint32_t>(matched.size());
+  size_t count = 0;
+  for (uint32_t row = 0; row < matched.size(); ++row) {
+    rows[count] = row;
+    count += shape_.probe_alone == (matched[row] ? Alone::matched : Alone::unmatched);
+  }
+  if (count > 0) {
+    out_.push(
+        side_by_side(take(values, {rows, count}, arena_), null_batch(shape_.build_values, count, arena_), arena_));
+  }
+}
+
+void Probe::push_build_rows_alone(const JoinShape& shape, std::span<char* const> rows, std::span<const Type> padding,
+                                  Arena& arena, Consumer& out) {
+  auto* cursors = arena.allocate<const char*>(rows.size());
+  size_t count = 0;
+  for (char* row : rows) {
+    cursors[count] = build_row::values_of(row);
+    count += build_row::has_matched(row) == (shape.build_alone == Alone::matched);
+  }
+  if (count > 0) {
+    out.push(side_by_side(null_batch(padding, count, arena), decode_rows(shape.build_values, {cursors, count}, arena),
+                          arena));
+  }
+}
+
+std::span<char*> Probe::find_matches(const JoinTable& table, std::span<const Key> keys, const Batch& values) {
+  const auto matches = arena_.allocate_span<char*>(keys.size());
+  table.view().find_each(keys, [matches](size_t row, RecordTable::Slot&, RecordTable::Slot held) {
+    matches[row] = RecordTable::record_of(held);
+  });
+  if (shape_.condition) {
+    push_checked_pairs(values, matches);
+  } else if (shape_.build_alone != Alone::none) {
+    for (char* match : matches) {
+      while (match && build_row::mark_matched(match)) {
+        match = build_row::next(match);
+      }
+    }
+  }
+  return matches;
+}
+
+/// The rows that are wanted when they match, and those wanted when they do not. It takes no branch on a match.
+Rows Probe::choose_rows(std::span<char* const> matches, bool matched, bool unmatched) {
+  auto* rows = arena_.allocate<uint32_t>(matches.size());
+  size_t count = 0;
+  for (uint32_t row = 0; row < matches.size(); ++row) {
+    rows[count] = row;
+    count += matches[row] ? matched : unmatched;
+  }
+  return {rows, count};
+}
+
+/// Pushes the rows that come out alone and, unless a condition has, the pairs among them in their order.
+void Probe::push_rows(const Batch& values, std::span<char* const> matches, Alone alone) {
+  const bool with_pairs = shape_.pairs && !shape_.condition;
+  const Rows rows = choose_rows(matches, with_pairs || alone == Alone::matched, alone == Alone::unmatched);
+  const auto partners = arena_.allocate_span<char*>(rows.size());
+  bool repeats = false;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    partners[i] = with_pairs ? matches[rows[i]] : nullptr;
+    repeats |= partners[i] && build_row::next(partners[i]);
+  }
+  if (repeats) {
+    for_each_pairing(rows, matches,
+                     [&](Rows some, auto others) { out_.push(pair(take(values, some, arena_), others)); });
+  } else if (!rows.empty()) {
+    out_.push(pair(rows.size() == values.rows ? values : take(values, rows, arena_), partners));
+  }
+}
+
+/// Pushes and marks the pairs that meet the condition, and clears the match of each row that is in none.
+void Probe::push_checked_pairs(const Batch& values, std::span<char*> matches) {
+  auto* met = arena_.allocate_zeroed<char*>(matches.size());
+  for_each_pairing(choose_rows(matches, true, false), matches, [&](Rows rows, std::span<char* const> partners) {
+    const Batch pairs = pair(take(values, rows, arena_), partners);
+    const Rows kept = true_rows(
+        condition_.evaluate({pairs.columns.last(shape_.pair_rows.layout.size()), pairs.rows}, arena_)[0], arena_);
+    for (const uint32_t i : kept) {
+      met[rows[i]] = partners[i];
+      build_row::mark_matched(partners[i]);
+    }
+    if (shape_.pairs && !kept.empty()) {
+      out_.push(take(pairs, kept, arena_));
+    }
+  });
+  std::copy_n(met, matches.size(), matches.begin());
+}
+
+/// Calls `visit(rows, partners)` for each row with every build row of its key, a batch at a time.
+template <class Visit>
+void Probe::for_each_pairing(Rows chosen, std::span<char* const> matches, Visit&& visit) {
+  const size_t capacity = worker_.execution.batch_rows;
+  auto* rows = arena_.allocate<uint32_t>(capacity);
+  auto* partners = arena_.allocate<char*>(capacity);
+  size_t count = 0;
+  const auto flush = [&] {
+    const Arena::Scope scope{arena_};
+    worker_.execution.check();
+    visit(Rows{rows, count}, std::span<char* const>{partners, count});
+    count = 0;
+  };
+  for (const uint32_t row : chosen) {
+    char* match = matches[row];
+    do {
+      if (count == capacity) {
+        flush();
+      }
+      rows[count] = row;
+      partners[count++] = match;
+      match = match ? build_row::next(match) : nullptr;
+    } while (match);
+  }
+  if (count > 0) {
+    flush();
+  }
+}
+
+/// Puts each partner's values, or nulls where there is none, beside the probe side's.
+Batch Probe::pair(const Batch& values, std::span<char* const> partners) {
+  const auto cursors = arena_.allocate_span<const char*>(partners.size());
+  std::ranges::transform(partners, cursors.begin(),
+                         [&](const char* row) { return row ? build_row::values_of(row) : padding_; });
+  return side_by_side(values, decode_rows(shape_.build_values, cursors, arena_), arena_);
+}
+
+}  // namespace trotter

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+
+#include "operators/hash/join_table.hpp"
+#include "operators/hash_join.hpp"
+
+namespace trotter {
+
+/// One thread's matching of probe rows against build rows. The probe rows' `values` may have more columns in front
+/// than the shape says, which come out with them.
+class Probe {
+ public:
+  Probe(const JoinShape& shape, Worker& worker, Consumer& out);
+
+  /// Pushes the pairs, and the probe rows that come out alone, in the probe rows' order.
+  void join(const JoinTable& table, std::span<const Key> keys, const Batch& values);
+
+  // For build rows that come a part at a time: `matched` gathers, for each probe row, whether any part had a match.
+  void join_part(const JoinTable& table, std::span<const Key> keys, const Batch& values, std::span<uint8_t> matched);
+  void push_probe_rows_alone(const Batch& values, std::span<const uint8_t> matched);
+
+  /// Once all probing is done: pushes those of `rows` that come out alone, behind nulls of the types `padding`.
+  static void push_build_rows_alone(const JoinShape& shape, std::span<char* const> rows, std::span<const Type> padding,
+                                    Arena& arena, Consumer& out);
+
+ private:
+  /// For each row, a build row that matches it, or null. It pushes the pairs too if the join has a condition.
+  std::span<char*> find_matches(const JoinTable& table, std::span<const Key> keys, const Batch& values);
+  Rows choose_rows(std::span<char* const> matches, bool matched, bool unmatched);
+  void push_rows(const Batch& values, std::span<char* const> matches, JoinShape::Alone alone);
+  void push_checked_pairs(const Batch& values, std::span<char*> matches);
+  template <class Visit>
+  void for_each_pairing(Rows chosen, std::span<char* const> matches, Visit&& visit);
+  Batch pair(const Batch& values, std::span<char* const> partners);
+
+  const JoinShape& shape_;
+  Worker& worker_;
+  Arena& arena_;
+  Consumer& out_;
+  Evaluator condition_;
+  Arena storage_;
+  /// The build side's values, all null.
+  const char* padding_;
+};
+
+}  // namespace trotter
