@@ -62,5 +62,8 @@ function(add_module name folder)
   add_dependencies(trotter ${name}_module)
 endfunction()
 
+find_library(orc_library orc REQUIRED)
+add_module(orc storage/orc ${orc_library})
+
 enable_testing()
 add_subdirectory(tests)

@@ -10,6 +10,8 @@ add_test(NAME unit COMMAND unit_tests)
 
 add_test(NAME random_queries COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/property/random_queries.py $<TARGET_FILE:trotter>)
 
+add_test(NAME orc COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/storage/orc_test.py $<TARGET_FILE:trotter>)
+
 function(add_conformance name)
   add_test(NAME ${name} COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.py
                                 --engine $<TARGET_FILE:trotter> ${ARGN})

@@ -6,6 +6,7 @@
 #include "storage/format/json/json.hpp"
 #include "storage/format/pig_storage/pig_storage.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
+#include "storage/orc/orc.hpp"
 #include "storage/sequence/formats.hpp"
 #include "storage/table/format_entries.hpp"
 #include "storage/table/hcat/hcat.hpp"
@@ -22,6 +23,7 @@ const std::vector<FormatEntry>& formats() {
       common_log_loader_format(),  combined_log_loader_format(), elephant_bird_json_format(),
       table_read_format(),         table_write_format(),         directory_write_format(),
       hcat_loader_format(),        hcat_storer_format(),         sequence_file_loader_format(),
+      orc_storage_format(),
   };
   return entries;
 }

@@ -10,8 +10,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "runtime/threads.hpp"
 #include "runtime/vector/sort_key.hpp"
 #include "storage/catalog/names.hpp"
+#include "storage/table/pack_queue.hpp"
 #include "storage/write/ordered_sink.hpp"
 #include "udf/hive/hash.hpp"
 
@@ -21,6 +23,12 @@ namespace {
 constexpr size_t most_open_files = 32;
 constexpr size_t most_waiting_bytes = 32 << 20;
 constexpr size_t usual_write_bytes = 256 << 10;
+
+/// Whether a block takes the rows of many morsels. Packing it as it is delivered would leave all the work to one
+/// thread.
+bool has_large_blocks(const FileEncoding& encoding) {
+  return encoding.make_packer && encoding.least_block_bytes >= 1 << 20;
+}
 
 struct OutputFile {
   const PartitionValues& partition;
@@ -209,7 +217,7 @@ class Framer {
   }
 
   void put(OutputFile& file, std::string_view records, ByteBuffer& out) {
-    const bool is_block = records.size() >= file.encoding.least_block_bytes;
+    const bool is_block = records.size() >= file.encoding.least_block_bytes && !has_large_blocks(file.encoding);
     const size_t start = out.size();
     out.append_raw(Frame{});
     if (is_block && file.encoding.make_packer) {
@@ -234,13 +242,23 @@ class Framer {
 
 class PartitionSink final : public OrderedSink {
  public:
-  explicit PartitionSink(const std::shared_ptr<FileTable>& table) : OrderedSink{Framer{table}}, table_{table} {
+  PartitionSink(const std::shared_ptr<FileTable>& table, std::shared_ptr<PackQueue> queue)
+      : OrderedSink{Framer{table}}, table_{table}, queue_{std::move(queue)} {
     if (table_->routing.dynamic_keys == 0) {
       table_->files_of({});
     }
   }
 
   void finish(Execution& execution) override {
+    for (OutputFile* file : table_->all()) {
+      if (has_large_blocks(file->encoding)) {
+        write_waiting(*file);
+      }
+    }
+    if (const size_t blocks = queue_->size(); blocks > 0) {
+      run_on_threads(execution, blocks, [&] { queue_->pack(execution.memory); });
+      queue_->write_packed();
+    }
     for (OutputFile* file : table_->all()) {
       execution.check();
       if (file->assembler || !file->waiting.empty() || table_->routing.writes_empty_files) {
@@ -264,6 +282,11 @@ class PartitionSink final : public OrderedSink {
         write_block(*file, bytes);
         continue;
       }
+      if (file->waiting.size() >= usual_write_bytes && table_->routing.dynamic_keys == 0 &&
+          table_->routing.buckets == 1) {
+        // Growing by steps would copy a large block, and fault in its pages, twice over.
+        file->waiting.reserve(file->encoding.least_block_bytes + 4 * usual_write_bytes);
+      }
       file->waiting += bytes;
       waiting_bytes_ += size;
       if (file->waiting.size() >= std::max(usual_write_bytes, file->encoding.least_block_bytes)) {
@@ -273,6 +296,8 @@ class PartitionSink final : public OrderedSink {
     if (waiting_bytes_ > most_waiting_bytes) {
       write_the_fullest();
     }
+    queue_->pack(MemoryBudget::unlimited(), most_waiting_bytes);
+    queue_->write_packed();
   }
 
   /// Frees at least half of what waits.
@@ -290,8 +315,14 @@ class PartitionSink final : public OrderedSink {
     if (file.waiting.empty()) {
       return;
     }
-    const std::string records = std::exchange(file.waiting, {});
+    std::string records = std::exchange(file.waiting, {});
     waiting_bytes_ -= records.size();
+    records.reserve(records.size() + block_padding);
+    if (has_large_blocks(file.encoding)) {
+      queue_->add(std::move(records), file.encoding,
+                  [this, &file](std::string_view block) { write_block(file, block); });
+      return;
+    }
     block_.clear();
     if (file.encoding.make_packer) {
       encoders_.of(file.encoding).pack(records, block_);
@@ -326,6 +357,7 @@ class PartitionSink final : public OrderedSink {
   }
 
   std::shared_ptr<FileTable> table_;
+  std::shared_ptr<PackQueue> queue_;
   Encoders encoders_;
   /// Oldest first.
   std::deque<OutputFile*> open_;
@@ -336,7 +368,9 @@ class PartitionSink final : public OrderedSink {
 }  // namespace
 
 std::unique_ptr<Sink> make_partition_sink(std::unique_ptr<Destination> destination, Routing routing) {
-  return std::make_unique<PartitionSink>(std::make_shared<FileTable>(std::move(destination), std::move(routing)));
+  const auto table = std::make_shared<FileTable>(std::move(destination), std::move(routing));
+  const auto queue = std::make_shared<PackQueue>();
+  return with_packing(std::make_unique<PartitionSink>(table, queue), queue);
 }
 
 }  // namespace trotter::tables

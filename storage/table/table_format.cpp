@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "storage/orc/orc.hpp"
 #include "storage/sequence/formats.hpp"
 
 namespace trotter::tables {
@@ -13,6 +14,7 @@ const TableFormat& find_table_format(std::vector<std::string_view> TableFormat::
       text_format(),
       sequence_format(),
       rc_format(),
+      orc_format(),
   };
   for (const TableFormat& format : known) {
     if (std::ranges::contains(format.*classes, name)) {

@@ -1,0 +1,206 @@
+#include "storage/orc/module/assembler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "storage/orc/module/library.hpp"
+#include "storage/orc/module/protobuf.hpp"
+
+namespace trotter::orc_files {
+namespace {
+
+using Item = Message::Item;
+
+constexpr std::string_view magic = "ORC";
+
+/// The tags of ColumnStatistics.
+enum Statistic : uint8_t {
+  values = 1,
+  integers,
+  doubles,
+  strings,
+  booleans,
+  decimals,
+  dates,
+  binaries,
+  times,
+  has_null
+};
+
+int64_t from_zigzag(uint64_t number) {
+  return static_cast<int64_t>((number >> 1) ^ -(number & 1));
+}
+
+uint64_t to_zigzag(int64_t number) {
+  return (static_cast<uint64_t>(number) << 1) ^ static_cast<uint64_t>(number >> 63);
+}
+
+bool is_lower_decimal(std::string_view a, std::string_view b) {
+  if (a.starts_with('-') || b.starts_with('-')) {
+    return a.starts_with('-') && (!b.starts_with('-') || is_lower_decimal(b.substr(1), a.substr(1)));
+  }
+  return std::pair{std::min(a.find('.'), a.size()), a} < std::pair{std::min(b.find('.'), b.size()), b};
+}
+
+bool is_less(const Item& a, const Item& b, uint64_t statistic) {
+  switch (statistic) {
+    case doubles: return load<double>(a.bytes.data()) < load<double>(b.bytes.data());
+    case strings: return a.bytes < b.bytes;
+    case decimals: return is_lower_decimal(a.bytes, b.bytes);
+    default: return from_zigzag(a.number) < from_zigzag(b.number);
+  }
+}
+
+/// Gives false if the total is not known, which ORC allows.
+bool add_to(Item& total, const Item& more, uint64_t statistic) {
+  if (statistic == doubles) {
+    store(total.bytes.data(), load<double>(total.bytes.data()) + load<double>(more.bytes.data()));
+    return true;
+  }
+  if (statistic == booleans) {
+    std::string_view counts[] = {total.bytes, more.bytes};
+    const uint64_t count = take_varint(counts[0]) + take_varint(counts[1]);
+    total.bytes.clear();
+    append_varint(count, total.bytes);
+    return true;
+  }
+  int64_t sum = 0;
+  const bool overflows = __builtin_add_overflow(from_zigzag(total.number), from_zigzag(more.number), &sum);
+  total.number = to_zigzag(sum);
+  return statistic != decimals && !overflows;
+}
+
+/// Each holds a least value, a greatest and a sum, or some of those. What cannot be merged is left out.
+Message merge_typed(const Message& first, Message second, uint64_t statistic) {
+  Message merged;
+  for (Item item : first.items) {
+    const Item* other = second.find(item.tag);
+    const bool is_sum = statistic == booleans || statistic == binaries || (item.tag == 3 && statistic != times);
+    if (other == nullptr || item.tag > (statistic == times ? 4 : 3) || (is_sum && !add_to(item, *other, statistic))) {
+      continue;
+    }
+    const bool replaces =
+        !is_sum && (item.tag % 2 == 1 ? is_less(*other, item, statistic) : is_less(item, *other, statistic));
+    merged.items.push_back(replaces ? *other : item);
+  }
+  return merged;
+}
+
+Message merge_statistics(Message first, Message second) {
+  Message merged;
+  merged.set(values, first.number(values) + second.number(values));
+  for (uint64_t statistic = integers; statistic <= times; ++statistic) {
+    if (first.find(statistic) && second.find(statistic)) {
+      merged.add(statistic, first.number(values) == 0 ? second.inner(statistic)
+                            : second.number(values) == 0
+                                ? first.inner(statistic)
+                                : merge_typed(first.inner(statistic), second.inner(statistic), statistic));
+    }
+  }
+  merged.set(has_null, first.number(has_null) | second.number(has_null));
+  return merged;
+}
+
+class MemoryFile final : public ReadableFile {
+ public:
+  explicit MemoryFile(std::string_view bytes) : bytes_{bytes} {}
+  size_t read_at(uint64_t offset, std::span<char> into) override {
+    return bytes_.copy(into.data(), into.size(), offset);
+  }
+
+ private:
+  std::string_view bytes_;
+};
+
+Message tail_of(std::string_view block) {
+  MemoryFile file{block};
+  const InputFile input{"a stripe", block.size()};
+  return Message::parse(open_reader(file, input, *orc::getDefaultPool())->getSerializedFileTail());
+}
+
+class Assembler final : public tables::FileAssembler {
+ public:
+  explicit Assembler(std::shared_ptr<const std::string> empty_file) : empty_file_{std::move(empty_file)} {}
+
+  void add(std::string_view block, WritableFile& file) override {
+    enum StripeTag : uint8_t { offset = 1, index_length, data_length, footer_length };
+    constexpr uint64_t column_statistics = 1;
+    Message footer = tail_of(block).inner(FileTail::footer);
+    Message stripe = footer.inner(Footer::stripes);
+    stripe.set(offset, magic.size() + content_bytes_);
+    stripes_.add(Footer::stripes, stripe);
+    const uint64_t size = stripe.number(index_length) + stripe.number(data_length) + stripe.number(footer_length);
+    file.append(block.substr(0, magic.size() + size).substr(rows_ > 0 ? magic.size() : 0));
+    content_bytes_ += size;
+    rows_ += footer.number(Footer::rows);
+
+    Message columns;
+    Message totals;
+    std::vector<Message> earlier = Message::parse(totals_).take(Footer::statistics);
+    for (const Message& column : footer.take(Footer::statistics)) {
+      totals.add(Footer::statistics,
+                 earlier.empty() ? column : merge_statistics(earlier[columns.items.size()], column));
+      columns.add(column_statistics, column);
+    }
+    totals_ = totals.bytes();
+    metadata_.add(column_statistics, columns);
+  }
+
+  void finish(WritableFile& file) override {
+    if (rows_ == 0) {
+      file.append(*empty_file_);
+      return;
+    }
+    Message tail = tail_of(*empty_file_);
+    Message postscript = tail.inner(FileTail::postscript);
+    Message footer = tail.inner(FileTail::footer);
+    footer.take(Footer::statistics);
+    footer.set(Footer::content_length, magic.size() + content_bytes_);
+    footer.set(Footer::rows, rows_);
+    footer.set(Footer::calendar, Footer::julian_gregorian);
+    std::string bytes;
+    const auto append = [&](uint64_t length_tag, std::string_view plain) {
+      const size_t start = bytes.size();
+      append_stored(plain, postscript, bytes);
+      postscript.set(length_tag, bytes.size() - start);
+    };
+    append(PostScript::metadata_length, metadata_.bytes());
+    append(PostScript::footer_length, footer.bytes() + stripes_.bytes() + totals_);
+    // Readers look for the magic word, which has the highest tag, at the very end.
+    std::ranges::stable_sort(postscript.items, {}, &Item::tag);
+    const std::string last = postscript.bytes();
+    file.append(bytes + last + static_cast<char>(last.size()));
+  }
+
+ private:
+  /// A compressed file may hold chunks that are not, whose headers say so.
+  static void append_stored(std::string_view plain, Message& postscript, std::string& out) {
+    if (postscript.number(PostScript::compression) == orc::CompressionKind_NONE) {
+      out += plain;
+      return;
+    }
+    const size_t most = postscript.number(PostScript::block_size);
+    for (size_t start = 0; start < plain.size(); start += most) {
+      const std::string_view chunk = plain.substr(start, most);
+      const size_t header = chunk.size() * 2 + 1;
+      out += {static_cast<char>(header), static_cast<char>(header >> 8), static_cast<char>(header >> 16)};
+      out += chunk;
+    }
+  }
+
+  std::shared_ptr<const std::string> empty_file_;
+  uint64_t content_bytes_ = 0;
+  uint64_t rows_ = 0;
+  Message stripes_;
+  Message metadata_;
+  /// The footer's statistics so far.
+  std::string totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<tables::FileAssembler> make_assembler(std::shared_ptr<const std::string> empty_file) {
+  return std::make_unique<Assembler>(std::move(empty_file));
+}
+
+}  // namespace trotter::orc_files
