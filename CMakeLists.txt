@@ -64,6 +64,9 @@ endfunction()
 
 find_library(orc_library orc REQUIRED)
 add_module(orc storage/orc ${orc_library})
+pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
+add_module(editor app/shell PkgConfig::libedit)
 
 enable_testing()
 add_subdirectory(tests)
+include(scripts/packaging/install.cmake)

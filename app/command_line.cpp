@@ -112,10 +112,11 @@ CommandLine parse_command_line(std::span<const std::string> words) {
 }
 
 std::string usage() {
-  const std::string_view text = R"(Usage: trotter [FLAGS] FILE         run a Pig Latin script
+  const std::string_view text = R"(Usage: trotter [FLAGS]              open Grunt, the Pig Latin prompt
+       trotter [FLAGS] FILE         run a Pig Latin script
        trotter [FLAGS] -e TEXT      run the statements in TEXT
        trotter [FLAGS] < FILE       run a script from standard input
-       trotter hive [FLAGS]         run HiveQL; trotter FILE.hql does too
+       trotter hive [FLAGS]         open the Hive prompt, or run HiveQL; trotter FILE.hql does too
        trotter hcat -e TEXT         run HiveQL, as HCatalog's command does
        trotter fs -COMMAND ...      work with files, as hadoop fs does
        trotter trash COMMAND ...    list, restore or empty what scripts have deleted
@@ -124,7 +125,12 @@ std::string usage() {
 Flags:
   -DKEY=VALUE                 set a setting
 )";
-  return fmt::format("{}{}", text, describe_flags(flags, "-"));
+  const std::string_view ending = R"(
+A long flag takes one dash or two, and each command has its own --help.
+Tables, the trash and history are kept in $TROTTER_HOME, or else in ~/.local/share/trotter.
+man trotter lists the settings, files and exit codes.
+)";
+  return fmt::format("{}{}{}", text, describe_flags(flags, "-"), ending);
 }
 
 }  // namespace trotter

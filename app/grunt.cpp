@@ -36,6 +36,7 @@ constexpr auto forms = std::to_array<Form>({{"aliases", 0, 0, "aliases"},
                                             {"copytolocal", 2, 2, "copyToLocal FROM TO"},
                                             {"cp", 2, 2, "cp FROM TO"},
                                             {"fs", 1, any_number, "fs -COMMAND ..."},
+                                            {"help", 0, 1, "help [FUNCTION]"},
                                             {"history", 0, 1, "history [-n]"},
                                             {"mkdir", 1, any_number, "mkdir FOLDER"},
                                             {"mv", 2, 2, "mv FROM TO"},
@@ -164,7 +165,7 @@ void run_external(const Command& command, Environment& environment) {
 }
 
 std::string_view help() {
-  return R"(Besides the statements of Pig Latin, a script can hold these commands:
+  return R"(Besides the statements of Pig Latin, there are these commands:
   dump ALIAS                      print a relation
   describe ALIAS[::INNER]         print its schema
   explain [-script FILE] [-out PATH] [ALIAS]
@@ -178,7 +179,8 @@ std::string_view help() {
   sh COMMAND                      run a shell command
   fs -COMMAND ...                 work with files, as hadoop fs does
   cat, cd, copyFromLocal, copyToLocal, cp, ls, mkdir, mv, pwd, rm, rmf
-  aliases, clear, help, history [-n], quit
+  aliases, clear, help [FUNCTION], history [-n], quit
+  \d, \de, \e, \i and \q stand for dump, describe, explain, illustrate and quit
 )";
 }
 

@@ -9,6 +9,8 @@
 #include "app/reference.hpp"
 #include "app/report.hpp"
 #include "app/session.hpp"
+#include "app/shell/dialects.hpp"
+#include "app/shell/shell.hpp"
 #include "app/version.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
@@ -35,21 +37,20 @@ MappedText read_main_script(const CommandLine& line, const Environment& environm
     }
     return read_script(*line.script_path, environment);
   }
-  if (isatty(STDIN_FILENO)) {
+  if (terminal::is_terminal(terminal::Stream::input)) {
     throw Failure{ExitCode::illegal_arguments, {.message = "no script is named", .hint = "see trotter -help"}};
   }
   return decode_script("<stdin>", read_to_end(STDIN_FILENO, "standard input"));
 }
 
-/// The user's start-up statements, if there are any, and then the script.
-std::vector<MappedText> read_texts(const CommandLine& line, const Environment& environment) {
+/// The user's start-up statements, if there are any.
+std::vector<MappedText> read_bootup(const CommandLine& line, const Environment& environment) {
   std::vector<MappedText> texts;
   const std::string bootup =
       environment.settings.text("pig.load.default.statements").value_or(join_path(home_folder(), ".pigbootup"));
   if (!line.script_text && !bootup.empty() && environment.files->status(locate_script(bootup, environment))) {
     texts.push_back(read_script(bootup, environment));
   }
-  texts.push_back(read_main_script(line, environment));
   return texts;
 }
 
@@ -87,7 +88,7 @@ void dry_run(const std::string& path, std::span<const MappedText> texts, pig::Pa
 
 ExitCode run_pig(const CommandLine& line, Environment& environment, const std::atomic<bool>& cancelled) {
   if (line.action == Action::help || line.action == Action::version) {
-    write_output(line.action == Action::help ? usage() : fmt::format("trotter {}\n", version()));
+    write_output(line.action == Action::help ? usage() : version_text());
     return ExitCode::success;
   }
   if (line.action == Action::dry_run && !line.script_path) {
@@ -102,12 +103,23 @@ ExitCode run_pig(const CommandLine& line, Environment& environment, const std::a
   for (const std::string& path : line.property_files) {
     load_properties(path, environment);
   }
-  const std::vector<MappedText> texts = read_texts(line, environment);
+  const bool prompts = line.action == Action::run && !line.script_path && !line.script_text &&
+                       terminal::is_terminal(terminal::Stream::input);
+  std::vector<MappedText> texts = read_bootup(line, environment);
+  if (!prompts) {
+    texts.push_back(read_main_script(line, environment));
+  }
   pig::Parameters given;
   if (line.script_path) {
     given.set("TROTTER_SCRIPT_FOLDER", parent_path(locate_script(*line.script_path, environment)));
   }
   pig::Parameters parameters = grunt::load_parameters(std::move(given), line.parameters, environment);
+  if (prompts) {
+    shell::prepare(environment);
+    Session session{environment, cancelled, Session::Mode::run};
+    shell::run(*shell::make_grunt_dialect(session, parameters), texts, environment);
+    return ExitCode::success;
+  }
   if (line.action == Action::dry_run) {
     dry_run(*line.script_path, texts, std::move(parameters), environment);
     return ExitCode::success;
@@ -156,7 +168,8 @@ int run_program(std::span<const std::string> words, const std::atomic<bool>& can
   Tally tally;
   environment.tally = &tally;
   const auto end_with = [&](ExitCode code, const Diagnostic& diagnostic) {
-    report(diagnostic, environment.settings);
+    // Whatever a signal broke off, the signal is the cause.
+    report(cancelled ? Diagnostic{"the script was interrupted", diagnostic.span} : diagnostic, environment.settings);
     return static_cast<int>(code);
   };
   try {
@@ -166,10 +179,8 @@ int run_program(std::span<const std::string> words, const std::atomic<bool>& can
     return end_with(failure.code(), failure.diagnostic());
   } catch (const Error& error) {
     return end_with(ExitCode::script_error, error.diagnostic());
-  } catch (const std::bad_alloc&) {
-    return end_with(ExitCode::internal_error, {.message = "there is not enough memory"});
   } catch (const std::exception& error) {
-    return end_with(ExitCode::internal_error, {.message = error.what()});
+    return end_with(ExitCode::internal_error, diagnostic_of(error));
   }
 }
 

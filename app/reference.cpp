@@ -4,6 +4,7 @@
 #include <map>
 
 #include "app/exit_code.hpp"
+#include "runtime/text/script_text.hpp"
 #include "storage/format/format.hpp"
 #include "storage/fs/console.hpp"
 #include "udf/hive/window/operations.hpp"
@@ -40,15 +41,26 @@ std::string other_names(std::span<const std::string_view> aliases, std::string_v
   return names.empty() ? names : names + ".";
 }
 
-std::string function_row(const FunctionInfo& info, std::string_view package, std::string_view name) {
+/// A call, after the DEFINE that it needs. `mark` is applied to each.
+std::string example_of(
+    const FunctionInfo& info, std::string_view name,
+    std::string (*mark)(std::string_view) = [](std::string_view text) { return std::string{text}; }) {
   const bool is_window = info.example_options == hive::ops::over;
   const std::string defined = info.example_options.empty() || is_window
                                   ? ""
-                                  : code(fmt::format("DEFINE {0} {0}({1})", name, info.example_options)) + "; ";
-  const std::string gives = info.gives == "*" ? "varies" : info.gives.empty() ? "nothing" : code(info.gives);
-  return fmt::format("| {} | {}{} | {}{} | {} |\n", code(fmt::format("{}({})", name, info.usage)), cell(info.summary),
-                     other_names(info.aliases, package), defined,
-                     code(fmt::format("{}({}){}", name, info.example, is_window ? " OVER ()" : "")), gives);
+                                  : mark(fmt::format("DEFINE {0} {0}({1})", name, info.example_options)) + "; ";
+  return defined + mark(fmt::format("{}({}){}", name, info.example, is_window ? " OVER ()" : ""));
+}
+
+std::string_view result_of(const FunctionInfo& info) {
+  return info.gives == "*" ? "varies" : info.gives.empty() ? "nothing" : info.gives;
+}
+
+std::string function_row(const FunctionInfo& info, std::string_view package, std::string_view name) {
+  const std::string_view result = result_of(info);
+  return fmt::format("| {} | {}{} | {} | {} |\n", code(fmt::format("{}({})", name, info.usage)), cell(info.summary),
+                     other_names(info.aliases, package), example_of(info, name, code),
+                     result == info.gives ? code(result) : std::string{result});
 }
 
 std::string function_tables(const FunctionRegistry& registry) {
@@ -86,10 +98,88 @@ std::string format_table() {
   return text;
 }
 
+/// Each name, with and without its package, and the help on all that have it.
+class HelpIndex {
+ public:
+  explicit HelpIndex(const FunctionRegistry& registry) {
+    for (const FunctionEntry& entry : registry.entries()) {
+      const FunctionInfo& info = entry.info;
+      if (info.summary.empty()) {
+        continue;
+      }
+      std::vector<std::string_view> names = info.aliases;
+      names.push_back(info.hive.empty() ? info.pig : info.hive);
+      add(names, fmt::format("{}({})\n  {}\n  Example: {}\n  Gives:   {}\n", names.back(), info.usage, info.summary,
+                             example_of(info, split_name(names.back()).second), result_of(info)));
+    }
+  }
+
+  void add(std::span<const std::string_view> names, const std::string& help) {
+    for (const std::string_view name : names) {
+      names_.emplace_back(split_name(name).second);
+      for (const std::string_view key : {name, split_name(name).second}) {
+        std::string& text = texts_[script_text::to_lower(key)];
+        text += text.contains(help) ? "" : help;
+      }
+    }
+  }
+
+  [[nodiscard]] std::string find(std::string_view name) const {
+    const auto found = texts_.find(script_text::to_lower(name));
+    if (found == texts_.end()) {
+      throw Error{Diagnostic{.message = fmt::format("there is no built-in function {}", quote(name)),
+                             .hint = suggest_spelling(name, names_)}};
+    }
+    return found->second;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::map<std::string, std::string> texts_;
+};
+
 }  // namespace
+
+std::string explain_pig_function(std::string_view name) {
+  HelpIndex index{FunctionRegistry::builtin()};
+  for (const FormatEntry& format : formats()) {
+    if (!format.summary.empty()) {
+      index.add(format.names, fmt::format("{}\n  {}\n", format.usage, format.summary));
+    }
+  }
+  return index.find(name);
+}
+
+std::string explain_hive_function(std::string_view name) {
+  return HelpIndex{FunctionRegistry::hive()}.find(name);
+}
+
+std::vector<std::string> pig_function_names() {
+  std::vector<std::string> names;
+  for (const FunctionEntry& entry : FunctionRegistry::builtin().entries()) {
+    if (!entry.info.summary.empty() && !entry.info.pig.contains('.')) {
+      names.emplace_back(entry.info.pig);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> pig_format_names() {
+  std::vector<std::string> names;
+  for (const FormatEntry& format : formats()) {
+    if (!format.summary.empty() && !format.names[0].contains('.')) {
+      names.emplace_back(format.names[0]);
+    }
+  }
+  return names;
+}
 
 int run_functions_command(std::span<const std::string> words) {
   const std::string_view language = words.empty() ? std::string_view{"pig"} : words[0];
+  if (language == "--help" || language == "-help") {
+    write_output("Usage: trotter functions [pig | hive]    print the function reference, as Markdown\n");
+    return 0;
+  }
   if (words.size() > 1 || (language != "pig" && language != "hive")) {
     throw Failure{ExitCode::illegal_arguments, {.message = "trotter functions takes pig or hive"}};
   }

@@ -1,8 +1,10 @@
 #include "app/session.hpp"
 
+#include <boost/scope/scope_fail.hpp>
 #include <set>
 
 #include "app/properties.hpp"
+#include "app/reference.hpp"
 #include "app/report.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "operators/execute.hpp"
@@ -44,6 +46,27 @@ ExitCode Session::run(std::span<const MappedText> texts, pig::Parameters paramet
   run_script(texts, std::move(parameters));
   finish_batch();
   return failed_ == 0 ? ExitCode::success : succeeded_ == 0 ? ExitCode::failure : ExitCode::partial_failure;
+}
+
+bool Session::run_typed(const MappedText& entry, pig::Parameters& parameters) {
+  pig::ParsedScript script;
+  macros_.parse(parameters.substitute(entry), parameters, script);
+  for (pig::ParsedScript::Item& item : script.items) {
+    pig::Binder before = binder_;
+    const boost::scope::scope_fail undo{[&, kept = history_.size()] {
+      binder_ = std::move(before);
+      history_.resize(kept);
+      bound_ = kept;
+      first_pending_node_ = binder_.plan().size();
+      depth_ = 0;
+    }};
+    pig::ParsedScript single;
+    single.items.push_back(std::move(item));
+    start_job_clock(environment_.settings);
+    run_statements(macros_.expand(single, parameters).statements, parameters);
+    finish_batch();
+  }
+  return !has_quit_;
 }
 
 void Session::run_script(std::span<const MappedText> texts, pig::Parameters parameters) {
@@ -106,8 +129,10 @@ void Session::run_command(const ast::Command& command, const pig::Parameters& pa
   } else if (name == "run") {
     const grunt::ScriptOptions options = grunt::read_script_options(command);
     options.script ? run_nested(options, parameters) : finish_batch();
-  } else if (mode_ == Mode::check || name == "quit") {
+  } else if (mode_ == Mode::check) {
     return;
+  } else if (name == "quit") {
+    has_quit_ = depth_ == 0;
   } else if (name == "exec") {
     exec(grunt::read_script_options(command), parameters);
   } else if (name == "explain") {
@@ -119,8 +144,10 @@ void Session::run_command(const ast::Command& command, const pig::Parameters& pa
     print_aliases();
   } else if (name == "history") {
     print_history(command.arguments.empty());
-  } else if (name == "help" || name == "clear") {
-    write_output(name == "help" ? grunt::help() : "\x1b[2J\x1b[H");
+  } else if (name == "help") {
+    write_output(command.arguments.empty() ? grunt::help() : explain_pig_function(command.arguments[0].text));
+  } else if (name == "clear") {
+    write_styled(terminal::Stream::output, "\x1b[2J\x1b[H");
   } else {
     finish_batch();
     grunt::run_external(command, environment_);
@@ -157,8 +184,8 @@ void Session::explain(const grunt::ScriptOptions& options, const pig::Parameters
 std::string Session::describe_plan(const std::optional<ast::Name>& alias) {
   bind_batch();
   std::vector<plan::NodeId> roots;
-  if (alias) {
-    roots.push_back(binder_.dump({.alias = *alias}));
+  if (alias || (!binder_.has_outputs() && !binder_.relations().empty())) {
+    roots.push_back(binder_.dump({.alias = alias.value_or(ast::Name{"@"})}));
   }
   for (size_t node = first_pending_node_; !alias && node < binder_.plan().size(); ++node) {
     const auto* output = binder_.plan().get_if<plan::Output>(static_cast<plan::NodeId>(node));

@@ -32,6 +32,12 @@ class Session {
   /// it. An output that fails is reported and counted in the exit code, and the script goes on, as in Pig.
   ExitCode run(std::span<const MappedText> texts, pig::Parameters parameters);
 
+  /// Runs an entry at the prompt, where no STORE waits for a batch. Throws Error at the first statement that fails,
+  /// with the aliases as they were before that one. Gives false if the entry quits.
+  bool run_typed(const MappedText& entry, pig::Parameters& parameters);
+
+  [[nodiscard]] const pig::Binder& binder() const { return binder_; }
+
  private:
   /// `exec` and `explain -script` give their script a session of its own.
   Session(const Session& parent, Mode mode);
@@ -68,6 +74,7 @@ class Session {
   size_t depth_ = 0;
   size_t succeeded_ = 0;
   size_t failed_ = 0;
+  bool has_quit_ = false;
 };
 
 }  // namespace trotter

@@ -9,6 +9,7 @@
 #include "operators/sort.hpp"
 #include "operators/streaming.hpp"
 #include "storage/stream/stream.hpp"
+#include "storage/write/table_sink.hpp"
 #include "udf/expr/rewrite.hpp"
 
 namespace trotter {
@@ -247,8 +248,12 @@ class Lowering {
   Flow lower(const Output& output) {
     auto sink = located(output.span, [&]() -> std::shared_ptr<Sink> {
       switch (output.target) {
-        case Output::Target::console: return make_dump_sink(output.rows.schema.has_value(), false);
-        case Output::Target::console_table: return make_dump_sink(output.rows.schema.has_value(), true);
+        case Output::Target::console:
+        case Output::Target::console_table:
+          if (const Settings& settings = execution_.environment.settings; settings.flag(table_setting, false)) {
+            return make_table_sink(output.rows.schema, output.format.options, settings);
+          }
+          return make_dump_sink(output.rows.schema.has_value(), output.target == Output::Target::console_table);
         case Output::Target::nowhere: return make_discarding_sink();
         case Output::Target::caller: return output.sink;
         default:

@@ -8,6 +8,8 @@
 #include "app/flags.hpp"
 #include "app/hive/session.hpp"
 #include "app/hive/site.hpp"
+#include "app/shell/dialects.hpp"
+#include "app/shell/shell.hpp"
 #include "app/version.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
@@ -63,7 +65,8 @@ constexpr auto flags = std::to_array<Flag<Options>>({
     {"H", "help", "", "print this text", [](Options& options, Value) { options.wants_help = true; }},
 });
 
-constexpr std::string_view synopsis = R"(Usage: trotter hive [FLAGS] -f FILE    run a HiveQL script
+constexpr std::string_view synopsis = R"(Usage: trotter hive [FLAGS]            open the Hive prompt
+       trotter hive [FLAGS] -f FILE    run a HiveQL script
        trotter hive [FLAGS] -e TEXT    run the statements in TEXT
        trotter hive [FLAGS] < FILE     run a script from standard input
 
@@ -86,15 +89,16 @@ Options read_options(std::span<const std::string> words) {
   return options;
 }
 
+bool prompts(const Options& options) {
+  return !options.script_text && !options.script_path && terminal::is_terminal(terminal::Stream::input);
+}
+
 MappedText read_main_script(const Options& options, const Environment& environment) {
   if (options.script_text) {
     return decode_script("-e", *options.script_text);
   }
   if (options.script_path) {
     return read_script(*options.script_path, environment);
-  }
-  if (isatty(STDIN_FILENO)) {
-    throw Error{Diagnostic{.message = "no script is named", .hint = "see trotter hive --help"}};
   }
   return decode_script("<stdin>", read_to_end(STDIN_FILENO, "standard input"));
 }
@@ -105,7 +109,9 @@ std::vector<MappedText> read_scripts(const Options& options, bool is_hcat, const
   for (const std::string& path : uses_hiverc ? find_startup_scripts(environment) : options.startup_scripts) {
     scripts.push_back(read_script(path, environment));
   }
-  scripts.push_back(read_main_script(options, environment));
+  if (!prompts(options)) {
+    scripts.push_back(read_main_script(options, environment));
+  }
   return scripts;
 }
 
@@ -134,8 +140,7 @@ std::optional<Invocation> find_invocation(std::span<const std::string> words) {
 ExitCode run_program(const Invocation& invocation, Environment& environment, const std::atomic<bool>& cancelled) {
   const Options options = failing_as(hive_exit_code::usage_error, [&] { return read_options(invocation.flags); });
   if (options.wants_help || options.wants_version) {
-    write_output(options.wants_help ? fmt::format("{}{}", synopsis, describe_flags(flags, "--"))
-                                    : fmt::format("trotter {}\n", version()));
+    write_output(options.wants_help ? fmt::format("{}{}", synopsis, describe_flags(flags, "--")) : version_text());
     return ExitCode::success;
   }
   Variables variables = system_variables();
@@ -152,6 +157,12 @@ ExitCode run_program(const Invocation& invocation, Environment& environment, con
       hive_exit_code::unreadable_script, [&] { return read_scripts(options, invocation.is_hcat, environment); });
   if (options.database) {
     failing_as(hive_exit_code::script_error, [&] { environment.warehouse->use_database(*options.database); });
+  }
+  if (prompts(options)) {
+    shell::prepare(environment);
+    Session session{environment, cancelled, std::move(variables), options.chatter};
+    shell::run(*shell::make_hive_dialect(session, environment), scripts, environment);
+    return ExitCode::success;
   }
   return Session{environment, cancelled, std::move(variables), options.chatter}.run(scripts);
 }

@@ -29,6 +29,8 @@ class Session {
   ExitCode run(std::span<const MappedText> scripts);
   ExitCode run(const MappedText& script) { return run({&script, 1}); }
 
+  [[nodiscard]] bool has_quit() const { return has_quit_; }
+
  private:
   struct Step;
 

@@ -13,6 +13,7 @@
 #include "runtime/text/script_text.hpp"
 #include "storage/catalog/model.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/write/table_sink.hpp"
 
 namespace trotter::hive {
 namespace {
@@ -108,7 +109,8 @@ void run_statement(const ast::Statement& statement, const Environment& environme
   } else if (!bound) {
     run_ddl(std::get<ast::Ddl>(statement.value), {.environment = environment, .run = run, .cancelled = cancelled});
   } else {
-    if (!bound->headings.empty() && environment.settings.flag("hive.cli.print.header", false)) {
+    if (!bound->headings.empty() && environment.settings.flag("hive.cli.print.header", false) &&
+        !environment.settings.flag(table_setting, false)) {
       write_output(fmt::format("{}\n", fmt::join(bound->headings, "\t")));
     }
     run(std::move(*bound));

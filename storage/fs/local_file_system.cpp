@@ -61,11 +61,12 @@ FileStatus to_status(const struct stat& found) {
 
 /// Gives -1 only if `O_EXCL` found the name taken.
 int open_descriptor(const std::string& path, int flags) {
-  const int descriptor = TEMP_FAILURE_RETRY(::open(c_path(path), flags | O_CLOEXEC, 0666));
+  const int descriptor = ::open(c_path(path), flags | O_CLOEXEC, 0666);
   require(descriptor >= 0 || errno == EEXIST, flags & O_CREAT ? "create" : "open", path);
   return descriptor;
 }
 
+/// A call that is interrupted fails: that is how a signal stops a job that waits on a pipe.
 class LocalFile final : public ReadableFile, public WritableFile {
  public:
   LocalFile(int descriptor, std::string path) : descriptor_{descriptor}, path_{std::move(path)} {}
@@ -90,7 +91,7 @@ class LocalFile final : public ReadableFile, public WritableFile {
       } else if (errno == ESPIPE && seekable_) {
         seekable_ = false;
       } else {
-        require(errno == EINTR, "read", path_);
+        require(false, "read", path_);
       }
     }
     return filled;
@@ -98,7 +99,7 @@ class LocalFile final : public ReadableFile, public WritableFile {
 
   void append(std::string_view bytes) override {
     while (!bytes.empty()) {
-      const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+      const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
       require(count >= 0, "write", path_);
       bytes.remove_prefix(count);
       written_ += count;

@@ -5,6 +5,7 @@
 #include "lang/hive/binder/queries.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "udf/hive/operations.hpp"
+#include "udf/hive/types.hpp"
 
 namespace trotter::hive {
 namespace {
@@ -25,12 +26,14 @@ BoundStatement bind_query(const ast::Query& query, const Environment& environmen
   const Relation rows = binding::bind_query(context, query);
   const bool qualifies = environment.settings.flag("hive.resultset.use.unique.column.names", true);
   std::vector<Term> texts;
+  plan::Output output{.target = plan::Output::Target::console_table, .span = query.span};
   for (const Term& term : rows.terms) {
     bound.headings.push_back(qualifies && !term.table.empty() ? term.table + '.' + term.name : term.name);
     texts.push_back({term.name, make_console_text(term.value)});
+    // A table at the prompt shows the types that the texts came from.
+    output.format.options.push_back(type_name(term.value->type));
   }
-  bound.outputs = {binding::add_output(context, rows, std::move(texts),
-                                       {.target = plan::Output::Target::console_table, .span = query.span})};
+  bound.outputs = {binding::add_output(context, rows, std::move(texts), std::move(output))};
   return bound;
 }
 

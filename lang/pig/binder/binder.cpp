@@ -55,6 +55,7 @@ std::string describe_row(const std::string& name, const Row& row) {
 }  // namespace
 
 Binder::Binder(const Environment& environment) : script_{std::make_unique<Script>(environment)} {}
+Binder::Binder(const Binder& other) : script_{std::make_unique<Script>(*other.script_)} {}
 Binder::Binder(Binder&&) noexcept = default;
 Binder& Binder::operator=(Binder&&) noexcept = default;
 Binder::~Binder() = default;
@@ -127,6 +128,16 @@ std::string Binder::describe(const ast::Describe& statement) {
 
 const plan::Plan& Binder::plan() const {
   return script_->plan;
+}
+
+std::map<std::string, std::vector<Field>> Binder::relations() const {
+  std::map<std::string, std::vector<Field>> found;
+  for (const auto& [alias, relation] : script_->relations) {
+    if (!alias.contains('-')) {
+      found[alias] = relation.row.has_schema() ? relation.row.schema() : std::vector<Field>{};
+    }
+  }
+  return found;
 }
 
 }  // namespace trotter::pig

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,6 +23,8 @@ class Binder {
  public:
   /// `environment` must outlive this object. Each call sees it as it is then.
   explicit Binder(const Environment& environment);
+  /// A copy can take the original's place later, to undo statements.
+  Binder(const Binder& other);
   Binder(Binder&&) noexcept;
   Binder& operator=(Binder&&) noexcept;
   ~Binder();
@@ -47,6 +50,8 @@ class Binder {
 
   /// Every node bound so far.
   [[nodiscard]] const plan::Plan& plan() const;
+  /// Each alias, and its fields if it has a schema.
+  [[nodiscard]] std::map<std::string, std::vector<Field>> relations() const;
 
  private:
   std::unique_ptr<binding::Script> script_;

@@ -1,6 +1,7 @@
 #include "lang/pig/preprocess/macros.hpp"
 
 #include <algorithm>
+#include <boost/scope/scope_fail.hpp>
 
 #include "lang/pig/preprocess/builtin_macros.hpp"
 #include "lang/syntax/script_file.hpp"
@@ -72,12 +73,14 @@ Expansion Macros::expand(ParsedScript& script, const Parameters& parameters) {
 
 void Macros::define(MacroDefinition definition, const MappedText& source) {
   const ast::Name name = definition.name;
-  const auto [entry, added] = macros_.try_emplace(name.text, Macro{std::move(definition), &source});
-  const Span& first = entry->second.definition.name.span;
-  // A script that is run twice defines its macros twice.
-  if (!added && (first.file->path != name.span.file->path || first.offset != name.span.offset)) {
+  Macro& macro = macros_[name.text];
+  const Span& first = macro.definition.name.span;
+  // A script that is run again, or a later entry at the prompt, replaces its own macros.
+  if (first.file && (first.file->path != name.span.file->path ||
+                     (first.file == name.span.file && first.offset != name.span.offset))) {
     fail_at(name.span, "the macro {} is already defined, at {}:{}", quote(name.text), first.file->path, first.line());
   }
+  macro = {std::move(definition), &source, macro.calls};
 }
 
 void Macros::import_file(const ast::Name& path, Parameters& parameters, ParsedScript& into) {
@@ -89,9 +92,12 @@ void Macros::import_file(const ast::Name& path, Parameters& parameters, ParsedSc
                              .hint = "imports are looked for in the folder that trotter started in, then in the "
                                      "folders of pig.import.search.path"}};
     }
-    if (!imported_.insert(found ? locate_script(*found, environment_) : path.text).second) {
+    const std::string key = found ? locate_script(*found, environment_) : path.text;
+    if (!imported_.insert(key).second) {
       return;
     }
+    // At the prompt, the user may mend the file and import it again.
+    const boost::scope::scope_fail forget{[&] { imported_.erase(key); }};
     if (imported_.size() > most_imports) {
       fail("a script may import at most {} files", most_imports);
     }

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "app/shell/dialect.hpp"
+#include "runtime/environment.hpp"
+
+namespace trotter {
+class Session;
+namespace pig {
+class Parameters;
+}
+namespace hive {
+class Session;
+}
+}  // namespace trotter
+
+// The arguments must outlive the dialect.
+
+namespace trotter::shell {
+
+std::unique_ptr<Dialect> make_grunt_dialect(Session& session, pig::Parameters& parameters);
+std::unique_ptr<Dialect> make_hive_dialect(hive::Session& session, const Environment& environment);
+
+}  // namespace trotter::shell

@@ -1,0 +1,2 @@
+channels: [conda-forge]
+dependencies: [rattler-build=0.63, patchelf]
