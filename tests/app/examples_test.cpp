@@ -17,7 +17,7 @@ TEST_CASE_METHOD(Workplace, "the web-log report runs from any folder", "[example
 }
 
 TEST_CASE_METHOD(Workplace, "the web-log warehouse is loaded by HiveQL and shared with Pig", "[examples]") {
-  const Outcome outcome = run(fmt::format("'{}/scripts/examples/warehouse/run' trotter", TROTTER_SOURCE));
+  const Outcome outcome = run(fmt::format("'{}/scripts/examples/warehouse/run' trotter ~/kept", TROTTER_SOURCE));
 
   INFO(outcome.errors);
   CHECK(outcome.code == 0);
@@ -26,6 +26,12 @@ TEST_CASE_METHOD(Workplace, "the web-log warehouse is loaded by HiveQL and share
   CHECK_THAT(outcome.output, ContainsSubstring("2024\t3\t80\n"));
   CHECK_THAT(outcome.output, ContainsSubstring("/old/offers.aspx\t14\n"));
   CHECK_THAT(outcome.output, ContainsSubstring("visits\t132\t"));
+  for (const int month : {2, 3}) {
+    const std::string file = read(fmt::format("kept/warehouse/weblogs.db/hits/year=2024/month={}/000000_0", month));
+    CHECK(file.starts_with("SEQ\6"));
+    // After the class of values come the flags for compression and for blocks, and then the codec.
+    CHECK(file.contains("io.Text\1\1'org.apache.hadoop.io.compress.GzipCodec"));
+  }
 }
 
 }  // namespace trotter

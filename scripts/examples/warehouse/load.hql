@@ -1,4 +1,5 @@
--- Loads raw IIS logs from the folder ${LOGS} into a partitioned, indexed table. Running it again replaces their months.
+-- Loads raw IIS logs from the folder ${LOGS} into an indexed table of block-compressed SequenceFile partitions.
+-- Running it again replaces their months.
 CREATE DATABASE IF NOT EXISTS weblogs;
 USE weblogs;
 
@@ -10,8 +11,12 @@ LOCATION '${LOGS}';
 
 CREATE TABLE IF NOT EXISTS hits (moment TIMESTAMP, client STRING, verb STRING, page STRING, query STRING,
   status INT, sent BIGINT, millis INT, referrer STRING)
-PARTITIONED BY (year INT, month INT);
+PARTITIONED BY (year INT, month INT)
+STORED AS SEQUENCEFILE;
 
+SET hive.exec.compress.output=true;
+SET mapred.output.compression.type=BLOCK;
+SET mapred.output.compression.codec=org.apache.hadoop.io.compress.GzipCodec;
 SET hive.exec.dynamic.partition.mode=nonstrict;
 INSERT OVERWRITE TABLE hits PARTITION (year, month)
 SELECT cast(concat(day, ' ', clock) AS TIMESTAMP), client, verb, page, query, status, sent, millis, referrer,
