@@ -5,6 +5,7 @@
 #include <set>
 
 #include "runtime/error.hpp"
+#include "storage/avro/hive_schema.hpp"
 #include "storage/catalog/archive.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/fs/console.hpp"
@@ -231,6 +232,7 @@ Table Commit::table(const TableName& name) const {
   if (!found) {
     fail("the table {} was dropped or renamed while this statement ran", quote(name.text()));
   }
+  avro::refresh_columns(*found, environment);
   return std::move(*found);
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/error.hpp"
+#include "storage/avro/hive_schema.hpp"
 #include "storage/catalog/commit.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/sqlite_catalog.hpp"
@@ -110,6 +111,7 @@ Table Warehouse::table(const TableName& name) {
     throw Error{{.message = fmt::format("there is no table {} in the database {}", quote(name.table), quote(home)),
                  .hint = suggest_spelling(name.table, table_names(home))}};
   }
+  avro::refresh_columns(*found, environment_);
   return std::move(*found);
 }
 

@@ -26,6 +26,9 @@ struct Codec {
   /// `path` is for messages.
   std::unique_ptr<ByteStream> (*decompress)(std::unique_ptr<ByteStream> stored, const std::string& path);
   std::unique_ptr<Compressor> (*make_compressor)();
+  /// A faster way for members that are in memory, if the codec has one. It appends to `plain`, or gives false if they
+  /// are corrupt.
+  bool (*decompress_whole)(std::string_view members, ByteBuffer& plain) = nullptr;
 };
 
 /// The codec that a path's extension names, or null. Throws Error for `.lzo`.

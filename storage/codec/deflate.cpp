@@ -1,17 +1,21 @@
 // gzip, and the zlib wrapping that Hadoop names `.deflate`.
 
+#include "storage/codec/deflate.hpp"
+
 #include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
+#include <algorithm>
 #include <new>
 
+#include "runtime/error.hpp"
 #include "storage/codec/codecs.hpp"
 #include "storage/codec/decompressor.hpp"
 
 namespace trotter {
 namespace {
 
-enum class Wrapping : uint8_t { gzip, zlib };
+enum class Wrapping : uint8_t { gzip, zlib, bare };
 
 class Inflater final : public Decompressor {
  public:
@@ -61,35 +65,111 @@ class Inflater final : public Decompressor {
   inflate_state state_;
 };
 
+/// Appends what the first of `members` holds, and removes it.
+bool inflate_member(Wrapping wrapping, std::string_view& members, ByteBuffer& plain) {
+  // Between members it keeps only the tables of the fixed codes, which short ones use.
+  thread_local const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state{
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
+  if (!state) {
+    throw std::bad_alloc{};
+  }
+  const auto unpack = wrapping == Wrapping::gzip   ? libdeflate_gzip_decompress_ex
+                      : wrapping == Wrapping::zlib ? libdeflate_zlib_decompress_ex
+                                                   : libdeflate_deflate_decompress_ex;
+  for (size_t room = std::max(4 * members.size(), 1UZ << 20);; room *= 2) {
+    char* to = plain.reserve(room);
+    size_t used = 0;
+    size_t made = 0;
+    const libdeflate_result result = unpack(state.get(), members.data(), members.size(), to, room, &used, &made);
+    if (result == LIBDEFLATE_SUCCESS) {
+      plain.commit(to + made);
+      members.remove_prefix(used);
+    }
+    if (result != LIBDEFLATE_INSUFFICIENT_SPACE) {
+      return result == LIBDEFLATE_SUCCESS;
+    }
+  }
+}
+
+template <Wrapping wrapping>
+bool inflate_members(std::string_view members, ByteBuffer& plain) {
+  while (!members.empty() && inflate_member(wrapping, members, plain)) {
+  }
+  return members.empty();
+}
+
 class Deflater final : public Compressor {
  public:
-  explicit Deflater(Wrapping wrapping) : wrapping_{wrapping} {
+  /// Higher levels cost far more time than they save space.
+  explicit Deflater(Wrapping wrapping, int level = 2)
+      : wrapping_{wrapping}, state_{libdeflate_alloc_compressor(level), libdeflate_free_compressor} {
     if (!state_) {
       throw std::bad_alloc{};
     }
   }
 
   void compress(std::string_view bytes, ByteBuffer& out) override {
-    const auto pack = wrapping_ == Wrapping::gzip ? libdeflate_gzip_compress : libdeflate_zlib_compress;
+    if (wrapping_ != Wrapping::bare && bytes.size() <= longest_short_member) {
+      compress_short(bytes, out);
+      return;
+    }
+    const auto pack = wrapping_ == Wrapping::gzip   ? libdeflate_gzip_compress
+                      : wrapping_ == Wrapping::zlib ? libdeflate_zlib_compress
+                                                    : libdeflate_deflate_compress;
     const size_t bound = libdeflate_gzip_compress_bound(state_.get(), bytes.size());
     char* room = out.reserve(bound);
     out.commit(room + pack(state_.get(), bytes.data(), bytes.size(), room, bound));
   }
 
  private:
-  /// Higher levels cost far more time than they save space.
-  static constexpr int level = 2;
+  /// Codes of its own would save such a member few bytes, and take longer to make and to read than all the rest.
+  static constexpr size_t longest_short_member = 256;
+
+  void compress_short(std::string_view bytes, ByteBuffer& out) {
+    constexpr size_t room = 2 * longest_short_member;
+    if (!short_state_) {
+      short_state_ = std::make_unique<isal_zstream>();
+    }
+    isal_zstream& stream = *short_state_;
+    isal_deflate_stateless_init(&stream);
+    isal_deflate_set_hufftables(&stream, nullptr, IGZIP_HUFFTABLE_STATIC);
+    stream.gzip_flag = wrapping_ == Wrapping::gzip ? IGZIP_GZIP : IGZIP_ZLIB;
+    stream.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
+    stream.avail_in = bytes.size();
+    stream.next_out = reinterpret_cast<uint8_t*>(out.reserve(room));
+    stream.avail_out = room;
+    if (isal_deflate_stateless(&stream) != COMP_OK) {
+      internal_error("a short member did not compress");
+    }
+    out.commit(reinterpret_cast<char*>(stream.next_out));
+  }
 
   Wrapping wrapping_;
-  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> state_{
-      libdeflate_alloc_compressor(level), libdeflate_free_compressor};
+  std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> state_;
+  std::unique_ptr<isal_zstream> short_state_;
 };
 
 }  // namespace
 
-const Codec gzip_codec{"gzip", ".gz", "GzipCodec", make_reader<Inflater, Wrapping::gzip>,
-                       make_writer<Deflater, Wrapping::gzip>};
-const Codec deflate_codec{"deflate", ".deflate", "DefaultCodec", make_reader<Inflater, Wrapping::zlib>,
-                          make_writer<Deflater, Wrapping::zlib>};
+const Codec gzip_codec{"gzip",
+                       ".gz",
+                       "GzipCodec",
+                       make_reader<Inflater, Wrapping::gzip>,
+                       make_writer<Deflater, Wrapping::gzip>,
+                       inflate_members<Wrapping::gzip>};
+const Codec deflate_codec{"deflate",
+                          ".deflate",
+                          "DefaultCodec",
+                          make_reader<Inflater, Wrapping::zlib>,
+                          make_writer<Deflater, Wrapping::zlib>,
+                          inflate_members<Wrapping::zlib>};
+
+bool inflate_bare(std::string_view stream, ByteBuffer& plain) {
+  return inflate_member(Wrapping::bare, stream, plain);
+}
+
+std::unique_ptr<Compressor> make_bare_deflater(int level) {
+  return std::make_unique<Deflater>(Wrapping::bare, level);
+}
 
 }  // namespace trotter

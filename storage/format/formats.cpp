@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "storage/avro/formats.hpp"
 #include "storage/format/binary/bin_storage.hpp"
 #include "storage/format/csv/csv.hpp"
 #include "storage/format/format.hpp"
@@ -23,7 +24,7 @@ const std::vector<FormatEntry>& formats() {
       common_log_loader_format(),  combined_log_loader_format(), elephant_bird_json_format(),
       table_read_format(),         table_write_format(),         directory_write_format(),
       hcat_loader_format(),        hcat_storer_format(),         sequence_file_loader_format(),
-      orc_storage_format(),
+      orc_storage_format(),        avro_storage_format(),        piggybank_avro_storage_format(),
   };
   return entries;
 }

@@ -69,6 +69,14 @@ std::vector<InputFile> list_inputs(const std::vector<std::string>& locations, co
   return inputs;
 }
 
+std::vector<InputFile> existing_inputs(const std::vector<std::string>& locations, const Environment& environment) {
+  try {
+    return list_inputs(locations, environment);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 bool reads_from(std::string_view location, std::string_view folder) {
   const std::vector<std::string_view> names = split_words(folder, '/');
   return std::ranges::any_of(expand_braces(location), [&](const std::string& choice) {

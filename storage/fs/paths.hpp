@@ -19,6 +19,8 @@ std::vector<std::string> resolve_locations(std::string_view written, const Envir
 /// The data files of each location in turn, in name order, without those whose names start with `.` or `_`.
 /// A pipe has the size 0. Throws Error if a location matches nothing.
 std::vector<InputFile> list_inputs(const std::vector<std::string>& locations, const Environment& environment);
+/// The same, but none if they cannot be listed. A STORE may yet make them, and if none does, the scan says so.
+std::vector<InputFile> existing_inputs(const std::vector<std::string>& locations, const Environment& environment);
 
 /// Whether a location would read anything that is written in `folder`. It touches no file.
 bool reads_from(std::string_view location, std::string_view folder);

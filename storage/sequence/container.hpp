@@ -8,15 +8,17 @@
 #include <vector>
 
 #include "storage/codec/codec.hpp"
-#include "storage/sequence/encoding.hpp"
+#include "storage/sequence/sections.hpp"
 #include "storage/table/table_format.hpp"
 
-// What SequenceFile and RCFile share. A header ends with a random marker, which recurs between frames as a "sync", so
-// a file can be cut at any sync without reading what comes before. A frame is a record, a block or a row group.
+// The headers and syncs of SequenceFile and RCFile.
 
 namespace trotter::sequence {
 
 enum class Container : uint8_t { sequence_file, rc_file };
+
+/// A sync is this, which no record has for its length, and then the marker.
+constexpr std::string_view sync_escape = "\xFF\xFF\xFF\xFF";
 
 struct Header {
   Container container = Container::sequence_file;
@@ -30,45 +32,37 @@ struct Header {
   size_t columns = 0;
 };
 
-/// Whole frames of one file, and the syncs among them.
-struct Section {
-  /// Passes over a sync, if one is next, and notes that a frame starts there. Gives whether there was one.
-  bool start_frame();
-
-  const Header& header;
-  /// Among those scanned.
-  size_t file;
-  const std::string& path;
-  std::string_view sync;
-  /// Padded.
-  Cursor bytes;
-  uint64_t end_offset;
-  uint64_t frame_offset;
-};
-
-/// A format's half of a scan. Each thread has its own.
-class SectionParser {
+class ContainerParser : public SectionParser {
  public:
-  virtual ~SectionParser() = default;
-  /// Takes all of the section's bytes, or throws Malformed.
-  virtual void parse(Section& section, Consumer& out) = 0;
+  explicit ContainerParser(Container container);
+  std::string start_file(Cursor& bytes) final;
+
+ protected:
+  [[nodiscard]] const Header& header() const { return header_; }
+
+ private:
+  Container container_;
+  Header header_;
 };
 
-/// Cuts files into sections, so that all threads can read one. An empty file has none.
-std::unique_ptr<Source> scan_sections(Container container, std::vector<InputFile> files,
-                                      std::function<std::unique_ptr<ReadableFile>(size_t file)> open,
-                                      std::function<std::unique_ptr<SectionParser>(Worker&)> make_parser);
-
-/// Replaces `plain` with what whole members of a codec hold, and returns that. Throws Malformed.
-std::string_view decompress(const Codec& codec, std::string_view members, ByteBuffer& plain);
+/// Passes over a sync, if one is next, and notes that a frame starts there. Gives whether there was one.
+inline bool start_frame(Section& section) {
+  section.mark_frame();
+  const std::string_view rest = section.bytes.rest();
+  if (rest.size() < sync_escape.size() || load<uint32_t>(rest.data()) != load<uint32_t>(sync_escape.data())) {
+    return false;
+  }
+  section.take_sync();
+  return true;
+}
 
 /// What `hive.exec.compress.output` and Hadoop's settings ask for, or null.
 const Codec* table_codec(const Settings& settings);
 /// Makes assemblers that write the header, and a sync before each block.
 std::function<std::unique_ptr<tables::FileAssembler>()> assemblers(Header header);
 
-/// `batch` with the column that FileScan::with_offsets asks for.
-Batch with_offsets(const Batch& batch, const uint64_t* offsets, Arena& arena);
+/// At any depth. Only then is the local zone worth finding.
+bool holds_timestamps(std::span<const Field> fields);
 /// Throws Error if a table asks for lines to be skipped, since these files have none.
 void refuse_margins(const tables::FileLayout& layout);
 

@@ -2,6 +2,7 @@
 
 #include "runtime/time/java_clock.hpp"
 #include "storage/table/serde/lazy_simple.hpp"
+#include "udf/hive/decimal.hpp"
 
 // LazyBinaryColumnarSerDe. A cell is one value, and is empty for a null. A value within another has a bit that says
 // whether it is there, and starts with its size unless its type tells that.
@@ -21,6 +22,12 @@ constexpr int64_t reverse_nine_digits(int64_t digits) {
   }
   return reversed;
 }
+
+/// A decimal's digits as Java's BigInteger stores them, which is big-endian two's complement. It gives nothing if they
+/// take more than 128 bits.
+std::optional<hive::Wide> read_digits(std::string_view bytes);
+/// Writes the fewest bytes that hold them with their sign, and returns the end.
+char* put_digits(char* to, hive::Wide digits);
 
 /// Timestamps are instants in no recorded zone, so `clock` must be the writer's. The decoder throws Malformed.
 tables::CellCodec make_binary_decoder(std::vector<Field> columns, JavaClock clock);

@@ -51,10 +51,7 @@ hive::Decimal take_decimal(Cursor& bytes) {
   if (digits.empty() || digits.size() > sizeof(Wide)) {
     reject("a decimal has too many or too few digits");
   }
-  Wide value = static_cast<int8_t>(digits[0]);
-  for (const char byte : digits.substr(1)) {
-    value = value << 8 | static_cast<uint8_t>(byte);
-  }
+  const Wide value = read_digits(digits).value_or(0);
   if (!hive::fits(value, hive::max_precision)) {
     reject("a decimal has too many digits");
   }
@@ -254,6 +251,17 @@ class BinaryDecoder {
 };
 
 }  // namespace
+
+std::optional<Wide> read_digits(std::string_view bytes) {
+  Wide value = !bytes.empty() && static_cast<int8_t>(bytes[0]) < 0 ? -1 : 0;
+  for (const char byte : bytes) {
+    if (value << 8 >> 8 != value) {
+      return std::nullopt;
+    }
+    value = value << 8 | static_cast<uint8_t>(byte);
+  }
+  return value;
+}
 
 tables::CellCodec make_binary_decoder(std::vector<Field> columns, JavaClock clock) {
   return BinaryDecoder{std::move(columns), clock};

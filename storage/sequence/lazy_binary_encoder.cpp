@@ -35,18 +35,13 @@ Vector write_fixed(const Vector& values, Arena& arena) {
                           [](char* to, Slot value) { return put_fixed(to, static_cast<Stored>(value)); });
 }
 
-/// The scale, and then the fewest bytes that hold the digits with their sign.
+/// The scale, the size of the digits, which takes one byte, and the digits.
 char* put_decimal(char* to, hive::Decimal value) {
   const auto [digits, scale] = hive::without_trailing_zeros(value);
-  int size = 1;
-  for (Wide rest = digits >> 7; rest != 0 && rest != -1; rest >>= 8) {
-    ++size;
-  }
-  to = put_vint(put_vint(to, scale), size);
-  while (size-- > 0) {
-    *to++ = static_cast<char>(digits >> 8 * size);
-  }
-  return to;
+  char* const size = put_vint(to, scale);
+  char* const end = put_digits(size + 1, digits);
+  *size = static_cast<char>(end - size - 1);
+  return end;
 }
 
 char* put_timestamp(char* to, Wide local, const JavaClock& clock) {
@@ -211,6 +206,17 @@ class BinaryEncoder {
 };
 
 }  // namespace
+
+char* put_digits(char* to, Wide digits) {
+  int size = 1;
+  for (Wide rest = digits >> 7; rest != 0 && rest != -1; rest >>= 8) {
+    ++size;
+  }
+  while (size-- > 0) {
+    *to++ = static_cast<char>(digits >> 8 * size);
+  }
+  return to;
+}
 
 tables::CellCodec make_binary_encoder(std::vector<Field> columns, JavaClock clock, tables::Unfit unfit) {
   return BinaryEncoder{std::move(columns), clock, unfit};

@@ -35,12 +35,6 @@ bool has_text_cells(const FileLayout& layout) {
   return layout.serde == text_serde;
 }
 
-bool holds_timestamps(std::span<const Field> fields) {
-  return std::ranges::any_of(fields, [](const Field& field) {
-    return field.type == Meaning::timestamp || holds_timestamps(field.type.fields());
-  });
-}
-
 JavaClock clock_for(const FileLayout& layout, const Settings& settings) {
   return JavaClock{holds_timestamps(layout.columns) ? default_zone(settings) : utc_zone};
 }
@@ -99,10 +93,11 @@ struct RcScan {
   std::optional<LeafReader> leaves;
 };
 
-class GroupParser final : public SectionParser {
+class GroupParser final : public ContainerParser {
  public:
   GroupParser(std::shared_ptr<const RcScan> scan, Worker& worker)
-      : scan_{std::move(scan)},
+      : ContainerParser{Container::rc_file},
+        scan_{std::move(scan)},
         request_{scan_->request},
         worker_{worker},
         decode_{scan_->decode},
@@ -112,14 +107,13 @@ class GroupParser final : public SectionParser {
 
   void parse(Section& section, Consumer& out) override {
     while (!section.bytes.empty()) {
-      section.start_frame();
+      start_frame(section);
       const auto size = section.bytes.take_fixed<uint32_t>();
       const auto key_size = section.bytes.take_fixed<uint32_t>();
       const std::string_view key = section.bytes.take(section.bytes.take_fixed<uint32_t>());
       const std::string_view values = section.bytes.take(size - key_size);
       if (!request_.skips || !request_.skips(section.file, section.frame_offset, section.frame_offset + 1)) {
-        const size_t rows =
-            read_key(Cursor{expand({key, key_size}, section.header, key_)}, Cursor{values}, section.header);
+        const size_t rows = read_key(Cursor{expand({key, key_size}, header(), key_)}, Cursor{values}, header());
         push_group(rows, section, out);
       }
     }
@@ -165,7 +159,7 @@ class GroupParser final : public SectionParser {
     readers_.assign(wanted.size(), std::nullopt);
     for (size_t i = 0; i < wanted.size(); ++i) {
       if (wanted[i] < columns_.size()) {
-        readers_[i].emplace(columns_[wanted[i]].sizes, expand(columns_[wanted[i]].cells, section.header, plain_[i]));
+        readers_[i].emplace(columns_[wanted[i]].sizes, expand(columns_[wanted[i]].cells, header(), plain_[i]));
       }
     }
     Arena& arena = worker_.scratch;
@@ -180,9 +174,7 @@ class GroupParser final : public SectionParser {
       }
       Batch batch{vectors, count};
       if (request_.with_offsets) {
-        auto* offsets = arena.allocate<uint64_t>(count);
-        std::fill_n(offsets, count, section.frame_offset);
-        batch = with_offsets(batch, offsets, arena);
+        batch = with_frame_offset(batch, section, arena);
       }
       deliver_(section.file, batch, arena, out);
       rows -= count;
@@ -213,7 +205,7 @@ std::unique_ptr<Source> scan_rc(const FileLayout& layout, FileScan request, cons
   scan->decode = has_text_cells(layout) ? make_lazy_cell_decoder(scan->syntax.emplace(lazy_syntax(layout)),
                                                                  scan->leaves.emplace(layout, environment.settings))
                                         : make_binary_decoder(layout.columns, clock_for(layout, environment.settings));
-  return scan_sections(Container::rc_file, std::move(files), scan->request.open,
+  return scan_sections(std::move(files), scan->request.open,
                        [scan](Worker& worker) { return std::make_unique<GroupParser>(scan, worker); });
 }
 

@@ -44,9 +44,9 @@ std::string_view take_writable(Cursor& bytes, Writable writable) {
   return {start, bytes.rest().data()};
 }
 
-std::string_view unwrap(std::string_view stored, Writable writable) {
+[[gnu::always_inline]] inline std::string_view unwrap(std::string_view stored, Writable writable) {
   Cursor bytes{stored};
-  const std::string_view contents = take_writable(bytes, writable);
+  const std::string_view contents = writable == Writable::text ? bytes.take_text() : take_writable(bytes, writable);
   bytes.expect_end();
   return contents;
 }
@@ -63,17 +63,17 @@ Writable writable_named(std::string_view java_class) {
 }
 
 PairParser::PairParser(Worker& worker, bool wants_keys, bool wants_values)
-    : worker_{worker}, wants_keys_{wants_keys}, wants_values_{wants_values} {
+    : ContainerParser{Container::sequence_file}, worker_{worker}, wants_keys_{wants_keys}, wants_values_{wants_values} {
   for (ByteBuffer& buffer : buffers_) {
     buffer = ByteBuffer{worker.execution.memory};
   }
 }
 
 void PairParser::parse(Section& section, Consumer& out) {
-  key_ = wants_keys_ ? writable_named(section.header.key_class) : Writable::null;
-  value_ = wants_values_ ? writable_named(section.header.value_class) : Writable::null;
+  key_ = wants_keys_ ? writable_named(header().key_class) : Writable::null;
+  value_ = wants_values_ ? writable_named(header().value_class) : Writable::null;
   while (!section.bytes.empty()) {
-    section.header.has_blocks ? read_block(section, out) : read_records(section, out);
+    header().has_blocks ? read_block(section, out) : read_records(section, out);
   }
 }
 
@@ -85,14 +85,14 @@ Pairs PairParser::allocate_pairs(size_t count) {
 
 void PairParser::read_records(Section& section, Consumer& out) {
   const Arena::Scope scope{worker_.scratch};
-  const Codec* codec = section.header.codec;
+  const Codec* codec = header().codec;
   Cursor& bytes = section.bytes;
   const Pairs pairs = allocate_pairs(worker_.execution.batch_rows);
   ByteBuffer& members = buffers_[0];
   members.clear();
   size_t count = 0;
   while (count < pairs.size() && !bytes.empty()) {
-    if (section.start_frame()) {
+    if (start_frame(section)) {
       continue;
     }
     const auto size = bytes.take_fixed<uint32_t>();
@@ -124,7 +124,7 @@ void PairParser::read_records(Section& section, Consumer& out) {
 }
 
 void PairParser::read_block(Section& section, Consumer& out) {
-  if (!section.start_frame()) {
+  if (!start_frame(section)) {
     section.bytes.take(section.sync.size());  // Too few bytes for one mean a file that is cut short.
     reject("a block lacks its sync marker");
   }
@@ -135,7 +135,7 @@ void PairParser::read_block(Section& section, Consumer& out) {
     return;
   }
   const auto open = [&](size_t part, bool wanted) {
-    return Cursor{wanted ? decompress(*section.header.codec, stored[part], buffers_[part]) : ""};
+    return Cursor{wanted ? decompress(*header().codec, stored[part], buffers_[part]) : ""};
   };
   Cursor key_sizes = open(0, wants_keys_);
   Cursor keys = open(1, wants_keys_);

@@ -45,7 +45,7 @@ struct Pairs {
 };
 
 /// Reads all three layouts: plain records, records with compressed values, and compressed blocks.
-class PairParser : public SectionParser {
+class PairParser : public ContainerParser {
  public:
   void parse(Section& section, Consumer& out) final;
 

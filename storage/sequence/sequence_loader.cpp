@@ -59,23 +59,17 @@ Vector read_column(Writable writable, Texts stored, Arena& arena) {
   return {.type = Kind::bytes, .size = stored.size(), .data = stored.data()};
 }
 
-bool wants(std::span<const ScanField> fields, size_t position) {
-  return std::ranges::any_of(fields, [&](const ScanField& field) {
-    return field.position == position || field.position == ScanField::whole_row;
-  });
-}
-
 class FieldParser final : public PairParser {
  public:
   FieldParser(std::vector<ScanField> fields, Worker& worker)
-      : PairParser{worker, wants(fields, 0), wants(fields, 1)}, fields_{std::move(fields)} {}
+      : PairParser{worker, asks_for(fields, 0), asks_for(fields, 1)}, fields_{std::move(fields)} {}
 
  private:
-  void push(const Pairs& pairs, const Section& section, Consumer& out) override {
+  void push(const Pairs& pairs, const Section& /*section*/, Consumer& out) override {
     Arena& arena = worker_.scratch;
     const auto column = [&](size_t position) {
-      return position == 0 ? read_column(writable_named(section.header.key_class), pairs.keys, arena)
-                           : read_column(writable_named(section.header.value_class), pairs.values, arena);
+      return position == 0 ? read_column(writable_named(header().key_class), pairs.keys, arena)
+                           : read_column(writable_named(header().value_class), pairs.values, arena);
     };
     out.push(pick_columns(fields_, pairs.size(), 2, column, arena));
   }
@@ -90,8 +84,7 @@ class SequenceLoader final : public Loader {
   [[nodiscard]] Type untyped_field() const override { return Kind::dynamic; }
   [[nodiscard]] std::unique_ptr<Source> scan(ScanRequest request) const override {
     return scan_sections(
-        Container::sequence_file, request.files,
-        [&files = files_, inputs = request.files](size_t file) { return files.open(inputs[file].path); },
+        request.files, [&files = files_, inputs = request.files](size_t file) { return files.open(inputs[file].path); },
         [fields = request.fields](Worker& worker) { return std::make_unique<FieldParser>(fields, worker); });
   }
 

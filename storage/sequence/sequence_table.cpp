@@ -38,7 +38,7 @@ class ValueParser final : public PairParser, Consumer {
   }
 
   void push(const Pairs& pairs, const Section& section, Consumer& out) override {
-    if (const std::string& held = section.header.value_class; held != text_class && held != bytes_class) {
+    if (const std::string& held = header().value_class; held != text_class && held != bytes_class) {
       reject(fmt::format("its values are {}, and a table's must be Text or BytesWritable", held));
     }
     Arena& arena = worker_.scratch;
@@ -77,24 +77,26 @@ class ValueParser final : public PairParser, Consumer {
 
   /// Gives false if a value holds a line break.
   bool join_lines(Records values) {
-    text_.clear();
+    size_t size = 0;
     for (const std::string_view value : values) {
-      text_.commit(store(copy_padded(text_.reserve(value.size() + 1), value), '\n'));
+      size += value.size() + 1;
     }
-    return count_line_breaks(text_.view()) == values.size();
-  }
-
-  static size_t count_line_breaks(std::string_view text) {
-    size_t count = 0;
-    // A count that fits a byte keeps the loop in whole registers.
-    for (size_t start = 0; start < text.size(); start += 192) {
-      uint8_t part = 0;
-      for (const char byte : text.substr(start, 192)) {
-        part += static_cast<int>(byte == '\n') | static_cast<int>(byte == '\r');
-      }
-      count += part;
+    text_.clear();
+    char* const start = text_.reserve(size);
+    char* to = start;
+    // The breaks go in last, so that a search of the whole text finds only those that values hold.
+    for (const std::string_view value : values) {
+      to = store(copy_padded(to, value), ' ');
     }
-    return count;
+    text_.commit(to);
+    if (text_.view().contains('\n') || text_.view().contains('\r')) {
+      return false;
+    }
+    to = start;
+    for (const std::string_view value : values) {
+      to = store(to + value.size(), '\n');
+    }
+    return true;
   }
 
   std::shared_ptr<const SequenceScan> scan_;
@@ -115,7 +117,7 @@ std::unique_ptr<Source> scan_sequence(const FileLayout& layout, FileScan request
   if (const auto charset = foreign_charset(layout)) {
     scan->transcoder.emplace(*charset, Transcoder::Way::to_utf8);
   }
-  return scan_sections(Container::sequence_file, std::move(files), scan->request.open,
+  return scan_sections(std::move(files), scan->request.open,
                        [scan](Worker& worker) { return std::make_unique<ValueParser>(scan, worker); });
 }
 

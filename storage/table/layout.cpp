@@ -1,5 +1,6 @@
 #include "storage/table/layout.hpp"
 
+#include "storage/avro/hive_schema.hpp"
 #include "storage/catalog/names.hpp"
 #include "udf/hive/types.hpp"
 
@@ -17,7 +18,10 @@ std::vector<Field> typed_columns(std::span<const TableColumn> columns) {
   return fields;
 }
 
-FileLayout layout_of(const Table& table, const StorageDescriptor& storage) {
+FileLayout layout_of(const Table& table, const StorageDescriptor& own) {
+  // An Avro table's schema reads all its partitions, whatever it was when they were made.
+  const StorageDescriptor& storage =
+      own.serde == table.storage.serde && avro::declares_schema(table) ? table.storage : own;
   FileLayout layout{typed_columns(storage.columns), storage.serde, storage.input_format, storage.output_format,
                     table.properties};
   // The first to set a property wins. As in Hive, the table's SerDe fills in what a partition's leaves unset.

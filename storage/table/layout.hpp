@@ -26,8 +26,8 @@ struct FileLayout {
 
 std::vector<Field> typed_columns(std::span<const TableColumn> columns);
 
-/// `storage` is the table's own, or a partition's.
-FileLayout layout_of(const Table& table, const StorageDescriptor& storage);
+/// `own` is the table's storage, or a partition's.
+FileLayout layout_of(const Table& table, const StorageDescriptor& own);
 /// Whether two partitions of one table have the same layout.
 bool same_layout(const StorageDescriptor& a, const StorageDescriptor& b);
 

@@ -18,7 +18,8 @@ class DescribedLoader final : public NestedLoader {
  public:
   DescribedLoader(DescribedFiles files, std::vector<std::string> locations, const Environment& environment)
       : layout_{std::move(files.layout)}, locations_{std::move(locations)}, environment_{environment} {
-    for (const InputFile& input : layout_.columns.empty() ? existing_files() : std::vector<InputFile>{}) {
+    for (const InputFile& input :
+         layout_.columns.empty() ? existing_inputs(locations_, environment) : std::vector<InputFile>{}) {
       if (layout_.columns.empty() && input.size > 0) {
         layout_.columns = files.read_columns(*environment.files->open(input.path), input);
       }
@@ -58,10 +59,9 @@ class DescribedLoader final : public NestedLoader {
       return files.open(inputs[file].path);
     };
     const std::vector<ScanField>& fields = request.fields;
-    const bool wants_all = std::ranges::contains(fields, ScanField::whole_row, &ScanField::position);
     std::vector<size_t> indexes(layout_.columns.size());
     for (size_t position = 0; position < indexes.size(); ++position) {
-      if (wants_all || std::ranges::contains(fields, position, &ScanField::position)) {
+      if (asks_for(fields, position)) {
         indexes[position] = scan.columns.size();
         scan.columns.push_back(position);
         scan.used.push_back(used_type(position, layout_.columns[position].type));
@@ -82,15 +82,6 @@ class DescribedLoader final : public NestedLoader {
   }
 
  private:
-  /// The scan reports whatever keeps them from being listed.
-  [[nodiscard]] std::vector<InputFile> existing_files() const {
-    try {
-      return list_inputs(locations_, environment_);
-    } catch (const Error&) {
-      return {};
-    }
-  }
-
   [[nodiscard]] bool is_seen_as_stored(ColumnId id, std::span<const ScanField> fields) const {
     const auto position = static_cast<size_t>(id);
     const auto field = std::ranges::find(fields, position, &ScanField::position);

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "runtime/error.hpp"
+#include "storage/avro/hive_schema.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/format/rows/parts.hpp"
@@ -71,7 +72,7 @@ class TableDestination final : public Destination {
     const std::vector<TableColumn>& columns = table.storage.columns;
     const auto differing =
         std::ranges::mismatch(columns, storage.columns, {}, &TableColumn::type, &TableColumn::type).in1;
-    if (differing != columns.end()) {
+    if (differing != columns.end() && !avro::declares_schema(table)) {
       old_columns_.once([&] {
         return fmt::format(
             "the partition {} keeps the columns that {} had before it was altered, so '{}' may read "

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "runtime/time/java_clock.hpp"
+#include "storage/avro/binary.hpp"
 #include "tests/app/workplace.hpp"
 
 namespace trotter {
@@ -17,6 +18,13 @@ struct Storage {
   std::string_view type;
   /// Empty for none.
   std::string_view codec;
+
+  [[nodiscard]] std::string settings() const {
+    return fmt::format(
+        "SET hive.exec.compress.output={0}; SET mapred.output.compression.type={1};"
+        "SET mapred.output.compression.codec={2}; SET avro.output.codec={2};",
+        !codec.empty(), type, codec);
+  }
 };
 
 constexpr std::string_view text_rc =
@@ -29,7 +37,10 @@ auto every_storage() {
                                              {"STORED AS SEQUENCEFILE", "BLOCK", "snappy"},
                                              {"STORED AS RCFILE", "NONE", ""},
                                              {"STORED AS RCFILE", "BLOCK", "zstd"},
-                                             {text_rc, "BLOCK", "lz4"}});
+                                             {text_rc, "BLOCK", "lz4"},
+                                             {"STORED AS AVRO", "NONE", ""},
+                                             {"STORED AS AVRO", "NONE", "deflate"},
+                                             {"STORED AS AVRO", "NONE", "snappy"}});
 }
 
 struct Tables : Workplace {
@@ -48,11 +59,10 @@ struct Tables : Workplace {
     write("rows", lines);
     const Outcome outcome = hive(fmt::format(
         "CREATE TABLE lines (n INT, s STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t' NULL DEFINED AS 'NULL';"
-        "LOAD DATA LOCAL INPATH 'rows' INTO TABLE lines; SET hive.exec.compress.output={};"
-        "SET mapred.output.compression.type={}; SET mapred.output.compression.codec={};"
+        "LOAD DATA LOCAL INPATH 'rows' INTO TABLE lines; {}"
         "CREATE TABLE t (n INT, s STRING, a ARRAY<INT>) {} LOCATION '${{env:HOME}}/t';"
         "INSERT INTO t SELECT n, s, array(n, NULL) FROM lines;",
-        !storage.codec.empty(), storage.type, storage.codec, storage.clause));
+        storage.settings(), storage.clause));
     INFO(outcome.errors);
     REQUIRE(outcome.code == 0);
     return lines;
@@ -67,7 +77,7 @@ struct Tables : Workplace {
   int scripts = 0;
 };
 
-TEST_CASE_METHOD(Tables, "each row of a SequenceFile or RCFile is read once, wherever morsels end", "[sequence]") {
+TEST_CASE_METHOD(Tables, "each row of a file with syncs is read once, wherever morsels end", "[sequence]") {
   const Storage storage = GENERATE(every_storage());
   CAPTURE(storage.clause, storage.type, storage.codec);
   const std::string rows = fill(storage, 9000);
@@ -79,7 +89,7 @@ TEST_CASE_METHOD(Tables, "each row of a SequenceFile or RCFile is read once, whe
   CHECK(hive("SELECT count(*) FROM t;").output == "9000\n");
 }
 
-TEST_CASE_METHOD(Tables, "a damaged SequenceFile or RCFile is refused by name, or keeps its row count", "[sequence]") {
+TEST_CASE_METHOD(Tables, "a damaged file with syncs is refused by name, or keeps its row count", "[sequence]") {
   const Storage storage = GENERATE(every_storage());
   CAPTURE(storage.clause, storage.type, storage.codec);
   constexpr int rows = 20;
@@ -102,6 +112,53 @@ TEST_CASE_METHOD(Tables, "a damaged SequenceFile or RCFile is refused by name, o
       CHECK(std::ranges::count(outcome.output, '\n') >= rows);
     } else {
       CHECK_THAT(outcome.errors, ContainsSubstring("cannot read") && ContainsSubstring("000000_0"));
+    }
+  }
+}
+
+TEST_CASE_METHOD(Tables, "thousands of dynamic partitions of files with syncs need few descriptors", "[sequence]") {
+  const Storage storage =
+      GENERATE(Storage{"STORED AS SEQUENCEFILE", "BLOCK", "gzip"}, Storage{"STORED AS RCFILE", "NONE", ""},
+               Storage{"STORED AS AVRO", "NONE", "snappy"});
+  CAPTURE(storage.clause);
+  fill(storage, 6000);
+  const Outcome outcome = hive(fmt::format("{} SET trotter.memory=64m; SET hive.exec.dynamic.partition.mode=nonstrict;"
+                                           "CREATE TABLE p (n INT) PARTITIONED BY (k INT) {};"
+                                           "INSERT INTO p PARTITION (k) SELECT n, n % 2000 FROM t;"
+                                           "SELECT count(*), count(DISTINCT k) FROM p WHERE n % 2000 = k;",
+                                           storage.settings(), storage.clause),
+                               "ulimit -n 256;");
+  INFO(outcome.errors);
+  CHECK(outcome.output == "6000\t2000\n");
+}
+
+TEST_CASE_METHOD(Tables, "an Avro file's timestamps are read in its writer's zone and calendar", "[avro]") {
+  const std::string times = "2024-07-01 12:00:00.5\n1500-03-01 00:00:00\n";
+  REQUIRE(hive("CREATE TABLE t (ts TIMESTAMP) STORED AS AVRO LOCATION '${env:HOME}/t';"
+               "INSERT INTO t VALUES ('2024-07-01 12:00:00.5'), ('1500-03-01 00:00:00');",
+               "TZ=America/New_York")
+              .code == 0);
+  CHECK(hive("SELECT * FROM t;", "TZ=Asia/Tokyo").output == times);
+
+  const auto change = [&](std::string_view from, std::string_view to) {
+    std::string bytes = read("t/000000_0");
+    query_with_file(bytes.replace(bytes.find(from), from.size(), to));
+  };
+  change("writer.time.zone", "an.unknown.entry");
+  CHECK(hive("SELECT * FROM t;", "TZ=America/New_York").output == times);
+  CHECK(hive("SELECT * FROM t;", "TZ=UTC").output == "2024-07-01 16:00:00.5\n1500-03-01 05:00:00\n");
+  change("\nfalse", "\btrue");
+  CHECK(hive("SELECT * FROM t;", "TZ=UTC").output == "2024-07-01 16:00:00.5\n1500-03-11 05:00:00\n");
+}
+
+TEST_CASE("Avro's numbers come back at every length", "[avro]") {
+  for (int shift = 0; shift < 64; ++shift) {
+    for (const int64_t number : {INT64_MAX >> shift, INT64_MIN >> shift, (INT64_MAX >> shift) / 3}) {
+      ByteBuffer stored;
+      avro::append_long(number, stored);
+      avro::Cursor bytes{stored.view()};
+      CHECK(avro::take_long(bytes) == number);
+      CHECK(bytes.empty());
     }
   }
 }

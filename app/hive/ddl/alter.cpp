@@ -6,6 +6,7 @@
 #include "app/hive/ddl/partition_specs.hpp"
 #include "app/hive/ddl/statements.hpp"
 #include "lang/hive/binder/storage_clauses.hpp"
+#include "storage/avro/hive_schema.hpp"
 #include "storage/catalog/retirement.hpp"
 #include "storage/fs/path_text.hpp"
 #include "udf/hive/types.hpp"
@@ -178,7 +179,7 @@ class Alteration {
   }
 
   void put_table() {
-    settle(table_);
+    settle(table_, environment_);
     commit_.change(change::PutTable{table_});
   }
 
@@ -200,6 +201,11 @@ class Alteration {
   }
 
   void change_columns(bool cascade, const StorageChange& change) {
+    if (avro::declares_schema(table_)) {
+      throw Error{
+          {.message = fmt::format("the columns of {} come from its Avro schema", quote(table_.name.text())),
+           .hint = "give it a new one with SET TBLPROPERTIES ('avro.schema.literal' = ...) or 'avro.schema.url'"}};
+    }
     change_storage([&](StorageDescriptor& storage) {
       const std::vector<TableColumn> before = storage.columns;
       change(storage);

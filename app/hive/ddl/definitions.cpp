@@ -8,6 +8,7 @@
 #include <ctime>
 #include <set>
 
+#include "storage/avro/hive_schema.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/fs/paths.hpp"
 #include "udf/hive/types.hpp"
@@ -35,8 +36,7 @@ void check_columns(const Table& table) {
       fail("the partition column {} must have a primitive type, not {}", quote(key.name), key.type);
     }
   }
-  // An Avro table may take its columns from a schema.
-  if (table.storage.columns.empty() && !table.storage.serde.ends_with("AvroSerDe")) {
+  if (table.storage.columns.empty()) {
     fail("the table {} needs at least one column that is not a partition column", quote(table.name.text()));
   }
 }
@@ -147,7 +147,8 @@ Table start_table(TableName name, TableKind kind) {
   return table;
 }
 
-void settle(Table& table) {
+void settle(Table& table, const Environment& environment) {
+  avro::take_columns_from_schema(table, environment);
   check_columns(table);
   table.properties["transient_lastDdlTime"] = std::to_string(std::time(nullptr));
   if (table.is_view()) {

@@ -36,7 +36,7 @@ void set_buckets(Table& table, const ast::Buckets& buckets);
 /// A table or view with no columns yet, which belongs to this user.
 Table start_table(TableName name, TableKind kind);
 /// Checks a new or altered definition, makes its parts agree with each other, and stamps it with the time.
-void settle(Table& table);
+void settle(Table& table, const Environment& environment);
 /// Adds a new table and its folder to a commit.
 void add_table(const Table& table, Commit& commit);
 

@@ -70,16 +70,16 @@ Table define_table(const ast::CreateTable& create, const Environment& environmen
     table.partition_keys = define_columns(create.partitioned_by);
   }
   apply_formats(table.storage, create, inherited, environment.settings);
-  if (create.buckets) {
-    set_buckets(table, *create.buckets);
-  }
   const std::string usual = environment.warehouse->default_location(table.name, table.temporary);
   table.storage.location = create.location ? resolve_location(*create.location, environment) : usual;
   set_properties(table.properties, create.properties);
   if (create.comment) {
     table.properties["comment"] = *create.comment;
   }
-  settle(table);
+  settle(table, environment);
+  if (create.buckets) {
+    set_buckets(table, *create.buckets);
+  }
   return table;
 }
 
@@ -103,7 +103,7 @@ Table define_view(const ast::CreateView& create, const Environment& environment)
   if (create.comment) {
     view.properties["comment"] = *create.comment;
   }
-  settle(view);
+  settle(view, environment);
   return view;
 }
 

@@ -85,7 +85,7 @@ Table define_imported(const ast::Import& statement, const Table& exported, Table
   table.properties.merge(properties);
   const std::string usual = environment.warehouse->default_location(table.name);
   table.storage.location = statement.location ? resolve_location(*statement.location, environment) : usual;
-  settle(table);
+  settle(table, environment);
   return table;
 }
 

@@ -102,13 +102,7 @@ std::optional<std::vector<Field>> sample_schema(std::string_view records) {
 std::optional<std::vector<Field>> find_schema(const std::vector<std::string>& locations,
                                               const Environment& environment) {
   constexpr size_t sample_bytes = 64 << 10;
-  std::vector<InputFile> files;
-  try {
-    files = list_inputs(locations, environment);
-  } catch (const Error&) {
-    return std::nullopt;  // A STORE may yet make them. If none does, the scan says so.
-  }
-  for (const InputFile& file : files) {
+  for (const InputFile& file : existing_inputs(locations, environment)) {
     if (file.size > 0) {
       const std::function<size_t(std::string_view)> by_records = whole_records;
       ByteBuffer buffer;

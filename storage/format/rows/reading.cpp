@@ -36,6 +36,12 @@ std::span<Range> HeaderFilter::rows(const FieldIndex& index, const LineChunk& ch
   return lines.first(lines.size() - repeats.size());
 }
 
+bool asks_for(std::span<const ScanField> fields, size_t position) {
+  return std::ranges::any_of(fields, [&](const ScanField& field) {
+    return field.position == position || field.position == ScanField::whole_row;
+  });
+}
+
 Batch pick_columns(std::span<const ScanField> fields, size_t rows, size_t width,
                    const std::function<Vector(size_t position)>& column, Arena& arena) {
   const auto whole_rows = [&] {

@@ -26,6 +26,9 @@ class HeaderFilter {
   std::optional<std::string> header_;
 };
 
+/// Whether `fields` need the one at a position, alone or in the whole row.
+bool asks_for(std::span<const ScanField> fields, size_t position);
+
 /// The columns for `fields`, of rows that have `width` fields. `column` gives one of those, in any type that casts to
 /// the one asked for.
 Batch pick_columns(std::span<const ScanField> fields, size_t rows, size_t width,
