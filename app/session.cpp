@@ -51,7 +51,8 @@ ExitCode Session::run(std::span<const MappedText> texts, pig::Parameters paramet
 bool Session::run_typed(const MappedText& entry, pig::Parameters& parameters) {
   pig::ParsedScript script;
   macros_.parse(parameters.substitute(entry), parameters, script);
-  for (pig::ParsedScript::Item& item : script.items) {
+  // What follows a STORE may count on it, as an `rm` of its input does.
+  for (failed_ = 0; failed_ == 0 && !script.items.empty(); script.items.pop_front()) {
     pig::Binder before = binder_;
     const boost::scope::scope_fail undo{[&, kept = history_.size()] {
       binder_ = std::move(before);
@@ -61,7 +62,7 @@ bool Session::run_typed(const MappedText& entry, pig::Parameters& parameters) {
       depth_ = 0;
     }};
     pig::ParsedScript single;
-    single.items.push_back(std::move(item));
+    single.items.push_back(std::move(script.items.front()));
     start_job_clock(environment_.settings);
     run_statements(macros_.expand(single, parameters).statements, parameters);
     finish_batch();

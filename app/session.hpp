@@ -37,6 +37,8 @@ class Session {
   bool run_typed(const MappedText& entry, pig::Parameters& parameters);
 
   [[nodiscard]] const pig::Binder& binder() const { return binder_; }
+  /// Every Pig Latin statement so far.
+  [[nodiscard]] std::span<const pig::ast::Statement> history() const { return history_; }
 
  private:
   /// `exec` and `explain -script` give their script a session of its own.
@@ -66,7 +68,7 @@ class Session {
   pig::Binder binder_;
   /// For the `sql` command.
   hive::Session hive_;
-  /// Every Pig Latin statement so far. Those from `bound_` on are not bound yet.
+  /// Those from `bound_` on are not bound yet.
   std::vector<pig::ast::Statement> history_;
   size_t bound_ = 0;
   /// The plan's outputs before this node have run.

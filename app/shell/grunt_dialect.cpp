@@ -101,17 +101,28 @@ class GruntDialect final : public Dialect {
       return {commands, all};
     }
     if (previous == "using") {
-      return {{.functions = pig_format_names()}};
+      return {{.functions = pig_format_names()}, {.functions = defined_names()}};
     }
     if (previous == "help") {
       return {{.names = pig_function_names()}, {.names = pig_format_names()}};
     }
     all.functions = pig_function_names();
+    all.functions.append_range(defined_names());
     const bool follows_word = is_letter(trim_blanks(place.before).back());
     return {follows_word && std::ranges::contains(before_alias, previous) ? aliases : Words{}, fields, all};
   }
 
  private:
+  [[nodiscard]] std::vector<std::string> defined_names() const {
+    std::vector<std::string> names;
+    for (const pig::ast::Statement& statement : session_.history()) {
+      if (const auto* definition = std::get_if<pig::ast::DefineFunction>(&statement.value)) {
+        names.push_back(definition->alias.text);
+      }
+    }
+    return names;
+  }
+
   Session& session_;
   pig::Parameters& parameters_;
 };

@@ -11,7 +11,7 @@ _trotter() {
   elif ((COMP_CWORD == 1)); then
     words=$("$program" --help | sed -nE 's/^ +trotter ([a-z]+) .*/\1/p')
   elif ((COMP_CWORD == 2)) && [[ $command == trash ]]; then
-    words=$("$program" trash --help | sed -nE 's/^  ([a-z]+) .*/\1/p')
+    words=$("$program" trash --help | sed -nE 's/^  ([a-z]+) .*/\1/p' | uniq)
   elif [[ $command == functions ]]; then
     words='pig hive'
   fi

@@ -31,4 +31,4 @@ completions() {
 [[ $(completions -param_) == -param_file ]]
 [[ $(completions hive --hivev) == --hivevar ]]
 [[ $(completions fs -getm) == -getmerge ]]
-[[ $(completions trash re) == restore* ]]
+[[ $(completions trash re) == restore ]]

@@ -165,6 +165,8 @@ class Grunt(Workplace):
         shell.enter("loud = fore\tbi\t GENER\tUPP\tspe\t) AS name;")
         self.assertIn("HERON", shell.enter("DUM\tlo\t;"))
         self.assertIn("heron\t3", shell.enter("cat b\t"))
+        shell.enter("DEFINE Backwards org.apache.pig.piggybank.evaluation.string.Reverse();")
+        self.assertIn("noreh", shell.enter("odd = FOREACH birds GENERATE Backw\tspecies); DUMP odd;"))
         shell.press("x = FILTER birds BY s\t")
         shell.expect(r"seen +species")
 
@@ -185,6 +187,11 @@ class Grunt(Workplace):
         self.assertFalse((self.folder / "half").exists())
         shell.enter("DEFINE twice(r) RETURNS s { $s = LIMIT $r 2; };")
         self.assertIn("2 rows", shell.enter("birds = twice(birds); DUMP birds;"))
+
+    def test_nothing_runs_after_a_store_that_fails(self):
+        shown = self.open().enter(LOAD + " STORE (STREAM birds THROUGH `false`) INTO 'out'; rm birds.txt")
+        self.assertIn("failed with status 1", shown)
+        self.assertTrue((self.folder / "birds.txt").exists())
 
     def test_ctrl_c_stops_a_job_and_keeps_the_aliases(self):
         self.write("numbers.txt", "1\n" * 100_000)
