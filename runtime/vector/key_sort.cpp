@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "runtime/memory/bytes.hpp"
+#include "runtime/vector/row_codec.hpp"
 
 namespace trotter {
 namespace {
@@ -43,6 +46,36 @@ bool deepen(Run& run) {
     run.entries[i].prefix = prefix_at(run.entries[i].text(), run.depth);
   }
   return true;
+}
+
+/// A list this long may lie in the budget's overflow, where a jump costs a page fault.
+bool is_huge(size_t rows, const Arena& arena) {
+  return rows > arena.budget().limit() / 512;
+}
+
+/// How many rows of such a list can be jumped among.
+size_t stretch_rows(const Arena& arena) {
+  return arena.budget().limit() / 4096 + 1;
+}
+
+/// Sorts a stretch at a time, copies its keys in their order, and merges the stretches.
+void sort_by_merging(std::span<SortEntry> entries, std::span<uint32_t> rows, Arena& arena) {
+  std::vector<std::span<SortEntry>> stretches;
+  for (size_t start = 0; start < entries.size(); start += stretches.back().size()) {
+    stretches.push_back(entries.subspan(start, std::min(stretch_rows(arena), entries.size() - start)));
+    sort_entries(stretches.back(), arena);
+    for (SortEntry& entry : stretches.back()) {
+      entry = SortEntry::of(arena.copy(entry.text()), entry.row);
+    }
+  }
+  const auto later = [](auto a, auto b) { return b[0] < a[0]; };
+  std::ranges::make_heap(stretches, later);
+  for (uint32_t& row : rows) {
+    std::ranges::pop_heap(stretches, later);
+    row = stretches.back()[0].row;
+    stretches.back() = stretches.back().subspan(1);
+    stretches.back().empty() ? stretches.pop_back() : void(std::ranges::push_heap(stretches, later));
+  }
 }
 
 }  // namespace
@@ -106,10 +139,45 @@ Rows sort_within_ranges(std::span<const Range> ranges, std::span<const std::stri
     entries[element] = SortEntry::of(keys[element], element);
   }
   for (const Range range : ranges) {
-    sort_entries(entries.subspan(range.start, range.size), arena);
+    const auto some = entries.subspan(range.start, range.size);
+    if (is_huge(range.size, arena)) {
+      sort_by_merging(some, rows.subspan(range.start, range.size), arena);
+    } else {
+      sort_entries(some, arena);
+      std::ranges::transform(some, rows.begin() + range.start, &SortEntry::row);
+    }
   }
-  std::ranges::transform(entries, rows.begin(), &SortEntry::row);
   return rows;
+}
+
+/// The rows wanted from each stretch are copied in the order that they are wanted, and those copies are then woven
+/// together.
+Vector rearrange(const Vector& vector, Rows order, Arena& arena) {
+  if (!is_huge(order.size(), arena)) {
+    return take(vector, order, arena);
+  }
+  const size_t stretch = stretch_rows(arena);
+  std::vector<size_t> starts(vector.size / stretch + 2);
+  for (const uint32_t row : order) {
+    ++starts[row / stretch + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  const auto wanted = arena.allocate_span<uint32_t>(order.size());
+  for (std::vector next = starts; const uint32_t row : order) {
+    wanted[next[row / stretch]++] = row;
+  }
+  std::vector<const char*> copies;
+  Arena scratch{arena.budget()};
+  for (size_t i = 0; i + 1 < starts.size(); ++i) {
+    const Arena::Scope scope{scratch};
+    const Vector taken = take(vector, wanted.subspan(starts[i], starts[i + 1] - starts[i]), scratch);
+    copies.push_back(taken.size == 0 ? nullptr : encode_rows({{&taken, 1}, taken.size}, arena, scratch)[0].data());
+  }
+  const auto cursors = arena.allocate_span<const char*>(order.size());
+  std::ranges::transform(order, cursors.begin(), [&](uint32_t row) {
+    return std::exchange(copies[row / stretch], skip_row({&vector.type, 1}, copies[row / stretch]));
+  });
+  return decode_column(vector.type, cursors, arena);
 }
 
 }  // namespace trotter

@@ -35,4 +35,7 @@ void sort_entries(std::span<SortEntry> entries, Arena& scratch);
 /// The rows of `keys`, with each of the ranges that tile them put in key order. Ties keep their order.
 Rows sort_within_ranges(std::span<const Range> ranges, std::span<const std::string_view> keys, Arena& arena);
 
+/// As `take`, for rows in an order such as that. A list too large for memory is read only in long stretches.
+Vector rearrange(const Vector& vector, Rows order, Arena& arena);
+
 }  // namespace trotter

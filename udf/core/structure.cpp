@@ -110,18 +110,19 @@ Vector list_distinct(const Batch& arguments, Arena& arena) {
   const Vector lists = compact_ranges(arguments[0], arena);
   const auto keys = sort_keys(lists.elements(), arena);
   const Rows sorted = sort_within_ranges({lists.values<Range>(), lists.size}, keys, arena);
+  const Vector sorted_keys = rearrange({.type = Kind::bytes, .size = keys.size(), .data = keys.data()}, sorted, arena);
   auto* kept = arena.allocate<uint32_t>(sorted.size());
   size_t count = 0;
   const auto ranges = tile(lists.size, arena, [&](size_t row) {
     const size_t first = count;
-    for (const uint32_t element : sorted.subspan(lists.range(row).start, lists.range(row).size)) {
-      if (count == first || !equal_padded(keys[element], keys[kept[count - 1]])) {
-        kept[count++] = element;
+    for (size_t i = lists.range(row).start; i < lists.range(row).end(); ++i) {
+      if (count == first || !equal_padded(sorted_keys.text(i), sorted_keys.text(i - 1))) {
+        kept[count++] = sorted[i];
       }
     }
     return count - first;
   });
-  return ranged_vector(lists.type, ranges, lists.nulls, take(lists.elements(), {kept, count}, arena), arena);
+  return ranged_vector(lists.type, ranges, lists.nulls, rearrange(lists.elements(), {kept, count}, arena), arena);
 }
 
 Vector list_flatten(const Batch& arguments, Arena& arena) {

@@ -102,8 +102,8 @@ Vector apply_lambda(const Expr& lambda, const Vector& compact, const Batch& valu
     case ExprKind::transform: return with_elements(values[0]);
     case ExprKind::select: return select_elements(compact, values[0], arena);
     case ExprKind::sort:
-      return with_elements(
-          take(compact.elements(), sort_within_ranges(ranges, sort_keys(values, lambda.orders, arena), arena), arena));
+      return with_elements(rearrange(
+          compact.elements(), sort_within_ranges(ranges, sort_keys(values, lambda.orders, arena), arena), arena));
     default: return reduce_elements(*lambda.function->bound.aggregator, compact, values, arena);
   }
 }

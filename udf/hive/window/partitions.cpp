@@ -35,7 +35,7 @@ BoundFunction bind_order(const Call& call) {
 
 BoundFunction bind_arrange(const Call& call) {
   return bind_window(call, call.arguments[0].type.element(), [](const Vector& lists, const Batch& order, Arena& arena) {
-    return take(lists.elements(), {order[0].values<uint32_t>(), order.rows}, arena);
+    return rearrange(lists.elements(), {order[0].values<uint32_t>(), order.rows}, arena);
   });
 }
 
