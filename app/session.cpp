@@ -199,10 +199,11 @@ std::string Session::describe_plan(const std::optional<ast::Name>& alias) {
 
 void Session::dump(const ast::Input& input) {
   bind_batch();
-  const plan::NodeId output = binder_.dump(input);
+  std::vector outputs{binder_.dump(input)};
   run_outputs();
   if (mode_ == Mode::run) {
-    if (const std::optional<Diagnostic> fault = execute(binder_.plan(), {output}, environment_, cancelled_)[0]) {
+    plan::Plan plan = binder_.plan_for(outputs);
+    if (const std::optional<Diagnostic> fault = execute(std::move(plan), outputs, environment_, cancelled_)[0]) {
       stop_if_cancelled();
       throw Error{*fault};
     }
@@ -256,9 +257,10 @@ void Session::run_outputs() {
   if (mode_ == Mode::check || !binder_.has_outputs()) {
     return;
   }
-  const std::vector<plan::NodeId> outputs = binder_.take_outputs();
+  std::vector<plan::NodeId> outputs = binder_.take_outputs();
   first_pending_node_ = binder_.plan().size();
-  const std::vector<std::optional<Diagnostic>> faults = execute(binder_.plan(), outputs, environment_, cancelled_);
+  plan::Plan plan = binder_.plan_for(outputs);
+  const std::vector<std::optional<Diagnostic>> faults = execute(std::move(plan), outputs, environment_, cancelled_);
   stop_if_cancelled();
   // Outputs that share the work that failed have the same fault.
   std::set<std::string> reported;

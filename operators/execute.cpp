@@ -22,9 +22,29 @@ ScanInput open_scan(Scan& scan, const Environment& environment) {
   return input;
 }
 
+/// Each step of a pipeline calls the next, so a chain of them takes stack.
+void check_depth(const Plan& plan, const std::vector<NodeId>& outputs) {
+  constexpr size_t deepest = 50'000;
+  if (plan.size() <= deepest) {
+    return;
+  }
+  const Graph graph{plan, outputs};
+  std::map<NodeId, size_t> depths;
+  for (const NodeId id : graph.order()) {
+    if (++depths[id] > deepest) {
+      throw Error{{.message = fmt::format("this job chains more than {} operations", deepest),
+                   .hint = "store a result part of the way along, and load it again"}};
+    }
+    for (const NodeId consumer : graph.consumers(id)) {
+      depths[consumer] = std::max(depths[consumer], depths[id]);
+    }
+  }
+}
+
 /// Optimises the plan, and on the way calls `open` for each scan that is needed.
 void prepare(Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment,
              const std::function<void(NodeId, Scan&)>& open) {
+  check_depth(plan, outputs);
   const auto open_scans = [&] {
     const Graph graph{plan, outputs};
     for (const NodeId id : graph.order()) {
@@ -41,9 +61,10 @@ void prepare(Plan& plan, const std::vector<NodeId>& outputs, const Environment& 
 }
 
 void push_nested_fields(const Plan& plan, const std::vector<NodeId>& outputs, const ScanInputs& inputs) {
+  const Graph graph{plan, outputs};
   for (const auto& [id, input] : inputs) {
     if (auto* loader = dynamic_cast<NestedLoader*>(input.loader.get())) {
-      loader->use_only(used_fields(plan, Graph{plan, outputs}, *plan.get_if<Scan>(id)));
+      loader->use_only(used_fields(plan, graph, *plan.get_if<Scan>(id)));
     }
   }
 }

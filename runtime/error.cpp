@@ -14,6 +14,12 @@ size_t count_characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, utf8::is_continuation);
 }
 
+/// The offset that is `count` characters into `text`, or its end.
+size_t skip_characters(std::string_view text, size_t count) {
+  return std::ranges::find_if(text, [&](char byte) { return !utf8::is_continuation(byte) && count-- == 0; }) -
+         text.begin();
+}
+
 bool is_control(char byte) {
   return static_cast<unsigned char>(byte) < ' ' || byte == '\x7f';
 }
@@ -39,10 +45,17 @@ std::string render_place(const Span& span, std::string_view label, std::string_v
   std::string line{text.substr(start, end - start)};
   std::ranges::replace_if(line, is_control, ' ');
   mask_credentials(line);
+  // Of a very long line, only what is near the place is shown.
+  constexpr size_t reach = 200;
+  const size_t hidden = column > reach ? column - reach / 2 : 0;
+  const size_t first = skip_characters(line, hidden);
+  const size_t last = skip_characters(line, column + reach);
+  line = (first > 0 ? "..." : "") + line.substr(first, last - first) + (last < line.size() ? "..." : "");
+  const size_t indent = column - hidden + (first > 0 ? 3 : 0);
   const std::string number = std::to_string(span.line());
   return fmt::format("{}:{}:{}: {}: {}\n  {} | {}\n  {} | {}^{}\n", span.file->path, number, column + 1, label, message,
-                     number, line, std::string(number.size(), ' '), std::string(column, ' '),
-                     std::string(std::max(width, 1UZ) - 1, '~'));
+                     number, line, std::string(number.size(), ' '), std::string(indent, ' '),
+                     std::string(std::clamp(width, 1UZ, reach) - 1, '~'));
 }
 
 /// Edits that ignore case, where swapping two neighbours is one edit.
@@ -90,7 +103,9 @@ std::string suggest_spelling(std::string_view name, std::span<const std::string>
   size_t least = (name.size() + 1) / 3 + 1;
   const std::string* nearest = nullptr;
   for (const std::string& candidate : candidates) {
-    const size_t distance = edit_distance(name, candidate);
+    // Comparing takes the product of the lengths.
+    constexpr size_t longest = 1000;
+    const size_t distance = std::max(name.size(), candidate.size()) > longest ? least : edit_distance(name, candidate);
     if (distance < least && candidate != name) {
       least = distance;
       nearest = &candidate;

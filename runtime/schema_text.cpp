@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 
 #include "runtime/text/script_text.hpp"
 #include "runtime/text/utf8.hpp"
@@ -107,10 +108,10 @@ std::vector<SchemaReader::Entry> SchemaReader::read_clause() {
 
 std::vector<SchemaReader::Entry> SchemaReader::read_fields() {
   std::vector<Entry> entries;
+  std::set<std::string> names;
   do {
     Entry entry = read_field(entries);
-    const auto same_name = [&](const Entry& other) { return other.field.name == entry.field.name; };
-    if (!entry.field.name.empty() && std::ranges::any_of(entries, same_name)) {
+    if (!entry.field.name.empty() && !names.insert(entry.field.name).second) {
       advance_past(entry.written.substr(0, 0));
       fail("the schema has two fields named {}", quote(entry.field.name));
     }

@@ -1,5 +1,6 @@
 #include "runtime/threads.hpp"
 
+#include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
@@ -8,6 +9,19 @@
 #include <exception>
 
 namespace trotter {
+namespace {
+
+/// Pipelines and expressions recurse as deep as their limits allow.
+constexpr size_t stack_bytes = 64UZ << 20;
+
+}  // namespace
+
+void grow_main_stack() {
+  rlimit stack{};
+  getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur = std::clamp<rlim_t>(stack_bytes, stack.rlim_cur, stack.rlim_max);
+  setrlimit(RLIMIT_STACK, &stack);
+}
 
 void run_on_threads(Execution& execution, size_t most, const std::function<void()>& work) {
   std::exception_ptr first_error;
@@ -24,8 +38,7 @@ void run_on_threads(Execution& execution, size_t most, const std::function<void(
   if (threads <= 1) {
     guarded();
   } else {
-    // Pipelines and expressions recurse, so workers get the stack that the main thread has.
-    static const auto* const stack = new tbb::global_control{tbb::global_control::thread_stack_size, 64UZ << 20};
+    static const auto* const stack = new tbb::global_control{tbb::global_control::thread_stack_size, stack_bytes};
     (void)stack;
     const tbb::global_control parallelism{tbb::global_control::max_allowed_parallelism, execution.threads};
     tbb::task_arena{static_cast<int>(threads)}.execute([&] {

@@ -14,6 +14,7 @@ add_test(NAME random_queries COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/property
 
 add_test(NAME orc COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/storage/orc_test.py $<TARGET_FILE:trotter>)
 add_test(NAME larger_than_memory COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/memory/larger_than_memory.py $<TARGET_FILE:trotter>)
+add_test(NAME limits COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/app/limits_test.py $<TARGET_FILE:trotter>)
 
 function(add_conformance name)
   add_test(NAME ${name} COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.py

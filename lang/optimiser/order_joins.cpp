@@ -6,6 +6,9 @@
 namespace trotter::plan {
 namespace {
 
+/// Choosing takes the fourth power of this. A larger tree keeps the order in which it was written.
+constexpr size_t most_parts = 40;
+
 /// Some inputs of a tree of inner joins, joined.
 struct Part {
   NodeId node;
@@ -25,7 +28,7 @@ class JoinOrderer {
     equalities_.clear();
     conditions_.clear();
     gather(root, true);
-    if (parts_.size() < 3) {
+    if (parts_.size() < 3 || parts_.size() > most_parts) {
       return;
     }
     // The largest input streams through every join. Each step takes the smallest part that has a key to join on, and

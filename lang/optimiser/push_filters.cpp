@@ -54,7 +54,11 @@ class FilterPusher {
     }
     NodeId id = from;
     std::optional<std::pair<NodeId, size_t>> best;
-    while (static_cast<size_t>(id) >= known_nodes_ || graph_.consumers(id).size() == 1) {
+    // Each filter in a long chain of sorts would otherwise walk all of it.
+    constexpr size_t most_steps = 100;
+    size_t steps = 0;
+    while (steps < most_steps && (static_cast<size_t>(id) >= known_nodes_ || graph_.consumers(id).size() == 1)) {
+      steps += plan_.get_if<Sort>(id) || plan_.get_if<Unnest>(id);
       if (auto* join = plan_.get_if<Join>(id); join && add_as_key(*join, condition)) {
         return true;
       }
@@ -88,10 +92,14 @@ class FilterPusher {
     if (conditions.empty() || std::ranges::contains(conditions, nullptr)) {
       return false;
     }
-    for (size_t side = 0; side < conditions.size(); ++side) {
-      if (!push(conditions[side], inputs(plan_[id])[side])) {
-        filter_input(id, side, conditions[side]);
+    std::vector<NodeId> sides = inputs(plan_[id]);
+    for (size_t side = 0; side < sides.size(); ++side) {
+      if (!push(conditions[side], sides[side])) {
+        sides[side] = plan_.add(Filter{sides[side], conditions[side]});
       }
+    }
+    for (size_t side = 0; const Edge& edge : edges(plan_[id])) {
+      *edge.input = sides[side++];
     }
     return true;
   }

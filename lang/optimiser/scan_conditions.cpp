@@ -29,7 +29,9 @@ std::vector<ExprPtr> conditions_after(const Plan& plan, const Graph& graph, Node
       return part->kind == ExprKind::column && computed.contains(part->column) ? computed[part->column] : nullptr;
     });
   };
-  for (;; id = graph.consumers(id)[0]) {
+  // Each Compute makes the conditions after it longer.
+  constexpr size_t most_computes = 50;
+  for (size_t computes = 0;; id = graph.consumers(id)[0]) {
     if (const auto* filter = plan.get_if<Filter>(id); filter && filter->condition->deterministic) {
       for (const ExprPtr& part : conjuncts(inline_computed(filter->condition))) {
         if (const ExprPtr condition =
@@ -37,7 +39,7 @@ std::vector<ExprPtr> conditions_after(const Plan& plan, const Graph& graph, Node
           conditions.push_back(condition);
         }
       }
-    } else if (const auto* compute = plan.get_if<Compute>(id)) {
+    } else if (const auto* compute = plan.get_if<Compute>(id); compute && ++computes <= most_computes) {
       for (const auto& [column, expr] : compute->assignments) {
         computed[column] = inline_computed(expr);
       }

@@ -32,14 +32,29 @@ size_t past_line_end(std::string_view text, size_t end) {
 
 }  // namespace
 
+LineLimit LineLimit::of(const InputFile& file, const Settings& settings) {
+  // Fields are found by 32-bit offsets.
+  constexpr size_t longest = 2UZ << 30;
+  return {file.path, std::min(settings.size("trotter.line.bytes", longest), longest)};
+}
+
+void LineLimit::check(uint64_t offset, size_t size) const {
+  if (size > bytes) {
+    throw Error{
+        {.message =
+             fmt::format("{} has a line or record of more than {} bytes, from byte {} on", quote(path), bytes, offset),
+         .hint = "is it in the format that the script names? trotter.line.bytes sets the limit, of at most 2GB"}};
+  }
+}
+
 size_t whole_lines(std::string_view text) {
   // A final CR may be the first half of a CRLF.
   text.remove_suffix(text.ends_with('\r'));
   return text.rend() - std::find_if(text.rbegin(), text.rend(), ends_line);
 }
 
-Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t start, uint64_t end,
-                         ByteBuffer& buffer) {
+Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t start, uint64_t end, ByteBuffer& buffer,
+                         LineLimit limit) {
   // The byte before `start` says whether a line starts there.
   const uint64_t base = start == 0 ? 0 : start - 1;
   constexpr size_t usual_overhang = 2048;
@@ -69,10 +84,12 @@ Chunk read_lines_between(ReadableFile& file, const InputFile& listed, uint64_t s
       return {.offset = start};
     }
   }
+  const size_t line_start = whole_lines(text().substr(0, last));
   size_t line_end = last;
   do {
     line_end = find_line_end(text(), line_end);
-  } while (line_end + 1 >= text().size() && read_more(text().size() - last));
+    limit.check(base + line_start, line_end - line_start);
+  } while (line_end + 1 >= text().size() && read_more(std::min(text().size() - last, limit.bytes / 4 + 1)));
   const size_t past = past_line_end(text(), line_end);
   return {text().substr(first, past - first), base + first, base + past == listed.size};
 }
@@ -81,7 +98,7 @@ SequentialChunks::SequentialChunks(std::shared_ptr<ByteStream> bytes,
                                    const std::function<size_t(std::string_view)>& whole_records)
     : bytes_{std::move(bytes)}, whole_records_{whole_records} {}
 
-Chunk SequentialChunks::next(size_t size, ByteBuffer& buffer) {
+Chunk SequentialChunks::next(size_t size, ByteBuffer& buffer, LineLimit limit) {
   buffer.clear();
   buffer.append(unfinished_.view());
   size_t whole = 0;
@@ -93,6 +110,7 @@ Chunk SequentialChunks::next(size_t size, ByteBuffer& buffer) {
     buffer.commit(room + count);
     ended_ = count < wanted;
     whole = ended_ ? buffer.size() : whole_records_ ? whole_records_(buffer.view()) : whole_lines(buffer.view());
+    limit.check(offset_, whole == 0 ? buffer.size() : 0);
   }
   unfinished_.clear();
   unfinished_.append(buffer.view().substr(whole));

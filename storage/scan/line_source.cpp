@@ -95,7 +95,8 @@ class LineSource final : public Source {
           open_file_ = source_.open_file(file, files_);
           open_input_ = &file;
         }
-        chunk_ = read_lines_between(*open_file_, file, task_.start, task_.end, buffer_);
+        chunk_ = read_lines_between(*open_file_, file, task_.start, task_.end, buffer_,
+                                    LineLimit::of(file, execution_.environment.settings));
       }
       const bool starts_file = chunk_.offset == 0;
       if (starts_file && !source_.format_.binary) {
@@ -180,7 +181,8 @@ class LineSource final : public Source {
       bytes = open_decompressed(open_file(*sequence.file, *execution.environment.files), sequence.file->path);
       sequence.chunks = std::make_unique<SequentialChunks>(bytes, format_.whole_records);
     }
-    const Chunk chunk = sequence.chunks->next(execution.morsel_bytes, buffer);
+    const Chunk chunk = sequence.chunks->next(execution.morsel_bytes, buffer,
+                                              LineLimit::of(*sequence.file, execution.environment.settings));
     const uint64_t consumed = std::clamp(bytes->consumed(), sequence.consumed, sequence.file->size);
 
     const std::scoped_lock lock{mutex_};

@@ -15,6 +15,14 @@ TEST_CASE("a diagnostic marks its place in the source line", "[error]") {
         "hint: did you mean 'user'?\n");
 }
 
+TEST_CASE("a diagnostic shows only the near part of a very long line", "[error]") {
+  const auto file = std::make_shared<SourceFile>("wide.pig", std::string(5000, 'a') + "usre" + std::string(5000, 'b'));
+
+  CHECK(render({.message = "no field", .span = {file, 5000, 4}}) ==
+        fmt::format("wide.pig:1:5001: error: no field\n  1 | ...{}usre{}...\n    | {}^~~~\n", std::string(100, 'a'),
+                    std::string(196, 'b'), std::string(103, ' ')));
+}
+
 TEST_CASE("only a near name is suggested", "[error]") {
   const std::vector<std::string> names{"user", "visits"};
 

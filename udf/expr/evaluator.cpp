@@ -15,7 +15,12 @@ class Evaluator::Program {
  public:
   using Register = size_t;
 
-  Program(std::span<const Column> layout, const Scalars& scalars) : layout_{layout}, scalars_{scalars} {}
+  Program(std::span<const Column> layout, const Scalars& scalars) : scalars_{scalars} {
+    for (const Column& column : layout) {
+      positions_.emplace_back(column.id, positions_.size());
+    }
+    std::ranges::sort(positions_);
+  }
   Program(Program& outer, std::optional<ColumnId> variable)
       : scalars_{outer.scalars_}, outer_{&outer}, variable_{variable} {
     registers_.resize(variable.has_value());
@@ -98,11 +103,11 @@ class Evaluator::Program {
       Step step = make_step(expr);
       result = steps_.emplace_back(new_register(), std::move(step)).first;
     } else if (outer_ == nullptr) {
-      const auto column = std::ranges::find(layout_, expr->column, &Column::id);
-      if (column == layout_.end()) {
+      const auto column = std::ranges::lower_bound(positions_, std::pair{expr->column, 0UZ});
+      if (column == positions_.end() || column->first != expr->column) {
         internal_error(fmt::format("the column {} is not at hand", to_string(expr)));
       }
-      result = import(column - layout_.begin());
+      result = import(column->second);
     }
     return known_[expr] = result;
   }
@@ -198,7 +203,7 @@ class Evaluator::Program {
   }
 
   // Used only while compiling.
-  std::span<const Column> layout_;
+  std::vector<std::pair<ColumnId, size_t>> positions_;
   const Scalars& scalars_;
   Program* outer_ = nullptr;
   ExprMap<Register> known_;

@@ -48,7 +48,9 @@ class TypeParser {
   static constexpr int max_depth = 200;
 
   Type next_type(int depth) {
-    require(depth < max_depth);
+    if (depth >= max_depth) {
+      fail("types are nested more than {} deep", max_depth);
+    }
     const std::string word = script_text::to_lower(name_before("<>(),"));
     for (const auto& [name, type] : simple_types()) {
       if (word == name) {

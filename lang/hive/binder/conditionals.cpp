@@ -1,6 +1,7 @@
 #include "lang/hive/binder/conditionals.hpp"
 
 #include "udf/core/operations.hpp"
+#include "udf/expr/choices.hpp"
 #include "udf/expr/shorthand.hpp"
 #include "udf/hive/in_list.hpp"
 #include "udf/hive/operations.hpp"
@@ -12,32 +13,8 @@ namespace {
 /// Up to this many constants, comparing with each costs less than a hash lookup.
 constexpr size_t longest_plain_list = 6;
 
-/// A CASE of more branches than this becomes a balanced tree, as deep expressions would exhaust the stack.
-constexpr size_t longest_chain = 64;
-
 bool is_known_value(const ExprPtr& expr) {
   return expr->kind == ExprKind::constant && !expr->value.is_null();
-}
-
-ExprPtr first_not_null(std::span<const ExprPtr> values) {
-  if (values.size() == 1) {
-    return values[0];
-  }
-  const size_t half = values.size() > longest_chain ? values.size() / 2 : 1;
-  const ExprPtr first = first_not_null(values.first(half));
-  return make_choose(is_null(first), first_not_null(values.subspan(half)), first);
-}
-
-ExprPtr long_case(std::span<const ExprPtr> conditions, std::span<const ExprPtr> results) {
-  // In a tuple, a chosen NULL differs from no choice.
-  std::vector<ExprPtr> choices;
-  for (const ExprPtr& result : results) {
-    const ExprPtr chosen = make_tuple({result});
-    const size_t branch = choices.size();
-    choices.push_back(branch < conditions.size() ? make_choose(conditions[branch], chosen, null_of(chosen->type))
-                                                 : chosen);
-  }
-  return make_field(first_not_null(choices), 0);
 }
 
 /// Unlike `=`, IN and CASE compare a number with a string as two strings.
@@ -62,7 +39,7 @@ ExprPtr make_case(const std::vector<ExprPtr>& conditions, std::vector<ExprPtr> r
                   const Environment* environment, const Span& span) {
   cast_to_common_type(results, what, environment, span);
   if (conditions.size() > longest_chain) {
-    return long_case(conditions, results);
+    return first_true(conditions, results);
   }
   ExprPtr chosen = results.back();
   for (size_t i = conditions.size(); i-- > 0;) {

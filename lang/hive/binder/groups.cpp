@@ -40,6 +40,15 @@ bool is_literal(const ast::Expr& expr) {
          std::ranges::all_of(expr.operands, is_literal);
 }
 
+/// The same for two spellings of one call, whether or not they name their columns' tables.
+size_t hash_syntax(const Scope& scope, const ast::Expr& expr) {
+  size_t hash = std::hash<std::string>{}(expr.text);
+  for (const ast::Expr& operand : scope.find(expr) ? std::span<const ast::Expr>{} : expr.operands) {
+    hash = hash * 31 + hash_syntax(scope, operand);
+  }
+  return hash;
+}
+
 }  // namespace
 
 void Groups::group(Scope& scope, std::vector<Item> keys, const ast::GroupBy* clause,
@@ -208,27 +217,29 @@ void Groups::add_result(Scope& rows, const ast::Expr& call) {
   if (call.ignore_nulls) {
     fail_at(call.span, "{} does not take IGNORE NULLS", call.text);
   }
+  const size_t hash = hash_syntax(rows, call);
   if (call.distinct) {
     const ExprPtr reduction = add_distinct_measure(rows, call, rows.bind_arguments(call.operands));
     reductions_.push_back({plan.new_column(), reduction});
-    results_.push_back(
-        {&call, make_column({reductions_.back().id, reduction->type}), of_no_rows(plan, reduction->function)});
+    results_.emplace(hash, Result{&call, make_column({reductions_.back().id, reduction->type}),
+                                  of_no_rows(plan, reduction->function)});
     return;
   }
   const Application aggregate =
       counts_rows(call) ? bind_op(op::count_rows, {}) : bind_aggregate(rows, call, rows.bind_arguments(call.operands));
-  results_.push_back({&call, add_measure(plan, aggregate), of_no_rows(plan, aggregate.function)});
+  results_.emplace(hash, Result{&call, add_measure(plan, aggregate), of_no_rows(plan, aggregate.function)});
 }
 
 const Groups::Result* Groups::find_result(const Scope& scope, const ast::Expr& call) const {
+  const auto [first, last] = results_.equal_range(hash_syntax(scope, call));
   const auto found =
-      std::ranges::find_if(results_, [&](const Result& result) { return same_syntax(scope, *result.call, call); });
-  return found == results_.end() ? nullptr : &*found;
+      std::find_if(first, last, [&](const auto& result) { return same_syntax(scope, *result.second.call, call); });
+  return found == last ? nullptr : &found->second;
 }
 
 void Groups::replace_values(const std::function<void(ExprPtr&)>& replace) {
   std::ranges::for_each(key_values_, replace);
-  for (Result& result : results_) {
+  for (auto& [hash, result] : results_) {
     replace(result.value);
   }
   if (mask_) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -67,7 +68,8 @@ class Groups {
   std::vector<ExprPtr> key_values_;
   /// A long. Null without grouping sets.
   ExprPtr mask_;
-  std::vector<Result> results_;
+  /// By a hash of their calls.
+  std::multimap<size_t, Result> results_;
   bool padded_ = false;
   /// Whether a new aggregate's column would no longer reach the current node.
   bool closed_ = false;

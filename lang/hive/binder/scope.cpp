@@ -3,6 +3,7 @@
 #include "lang/hive/binder/scope.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "lang/hive/binder/expressions.hpp"
@@ -14,6 +15,8 @@ namespace trotter::hive::binding {
 namespace {
 
 constexpr size_t most_expansions = 200;
+/// Views or macros that each use the next one twice would otherwise fill memory.
+constexpr size_t most_in_all = 20'000;
 
 /// `t` or `d.t` for an expression that is spelt so, and otherwise nothing.
 std::optional<std::string> as_table_name(const ast::Expr& expr) {
@@ -53,10 +56,21 @@ Context Context::expanding(std::string_view name, const Span& span) const {
   if (expansions == most_expansions) {
     fail_at(span, "'{}' is defined in terms of itself, or nests more than {} deep", name, most_expansions);
   }
-  return {.plan = plan, .environment = environment, .database = database, .expansions = expansions + 1};
+  if (++*all_expansions > most_in_all) {
+    fail_at(span, "this statement expands views, common tables and macros more than {} times", most_in_all);
+  }
+  return {.plan = plan,
+          .environment = environment,
+          .database = database,
+          .expansions = expansions + 1,
+          .all_expansions = all_expansions};
 }
 
-Scope::Scope(Context context, Relation rows) : context_{std::move(context)}, rows_{std::move(rows)} {}
+Scope::Scope(Context context, Relation rows)
+    : context_{std::move(context)}, rows_{std::move(rows)}, by_name_(terms().size()) {
+  std::iota(by_name_.begin(), by_name_.end(), 0);
+  std::ranges::stable_sort(by_name_, {}, [this](size_t i) -> std::string_view { return terms()[i].name; });
+}
 
 std::vector<ExprPtr> Scope::hold(std::vector<ExprPtr> values) {
   plan::Computation computation{plan()};
@@ -128,8 +142,10 @@ SortKeys Scope::bind_sort_keys(std::span<const ast::SortKey> keys) {
 std::vector<const Term*> Scope::matches(const ast::Expr& name) const {
   std::vector<const Term*> found;
   if (const auto table = qualifier(name)) {
-    for (const Term& term : terms()) {
-      if (term.name == name.text && is_reached_by(term, *table) &&
+    const auto name_at = [this](size_t i) -> std::string_view { return terms()[i].name; };
+    for (const size_t i : std::ranges::equal_range(by_name_, name.text, {}, name_at)) {
+      const Term& term = terms()[i];
+      if (is_reached_by(term, *table) &&
           (found.empty() || found[0]->table != term.table || !same(found[0]->value, term.value))) {
         found.push_back(&term);
       }

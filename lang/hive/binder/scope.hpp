@@ -61,8 +61,10 @@ struct Context {
   const Relation* shared_rows = nullptr;
   /// How many views, common tables and macros are being expanded.
   size_t expansions = 0;
+  /// How many the statement has expanded in all.
+  std::shared_ptr<size_t> all_expansions = std::make_shared<size_t>();
 
-  /// The context of a view's, common table's or macro's body. Throws Error if they nest without end.
+  /// The context of a view's, common table's or macro's body. Throws Error if they nest or multiply without end.
   [[nodiscard]] Context expanding(std::string_view name, const Span& span) const;
 };
 
@@ -168,6 +170,8 @@ class Scope {
 
   Context context_;
   Relation rows_;
+  /// The positions of its terms, in the order of their names.
+  std::vector<size_t> by_name_;
   std::map<const ast::Expr*, ExprPtr> defined_;
   std::vector<Alias> aliases_;
   Precedence precedence_ = Precedence::columns;

@@ -82,6 +82,11 @@ size_t Variables::substitute_once(MappedText& text, const Settings& settings) co
     const std::optional<std::string> value = find(full_name(reference), settings);
     result.append_copy(text, {rest.begin(), value ? reference.begin() : reference.end()});
     if (value) {
+      // Each SET may double a value.
+      constexpr size_t largest_text = 64 << 20;
+      if (result.text().size() + value->size() > largest_text) {
+        fail_at(text.span(reference), "variables make this statement longer than {} MB", largest_text >> 20);
+      }
       result.append_replacement(*value, text.span(reference));
       ++count;
     }

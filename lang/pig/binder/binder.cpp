@@ -5,6 +5,7 @@
 
 #include "lang/pig/binder/statements.hpp"
 #include "lang/pig/binder/walk.hpp"
+#include "lang/plan/structure.hpp"
 
 namespace trotter::pig {
 namespace {
@@ -138,6 +139,25 @@ std::map<std::string, std::vector<Field>> Binder::relations() const {
     }
   }
   return found;
+}
+
+plan::Plan Binder::plan_for(std::vector<plan::NodeId>& outputs) {
+  plan::Plan part;
+  // Columns keep their ids, so the copy must not give those out again.
+  for (const ColumnId unused = script_->plan.new_column(); part.new_column() != unused;) {
+  }
+  const plan::Graph graph{script_->plan, outputs};
+  std::map<plan::NodeId, plan::NodeId> copies;
+  for (const plan::NodeId id : graph.order()) {
+    copies[id] = part.add(script_->plan[id]);
+    for (const plan::Edge& edge : plan::edges(part[copies[id]])) {
+      *edge.input = copies.at(*edge.input);
+    }
+  }
+  for (plan::NodeId& output : outputs) {
+    output = copies.at(output);
+  }
+  return part;
 }
 
 }  // namespace trotter::pig

@@ -8,6 +8,7 @@
 #include "lang/pig/binder/typing.hpp"
 #include "runtime/text/number_text.hpp"
 #include "udf/core/operations.hpp"
+#include "udf/expr/choices.hpp"
 
 namespace trotter::pig::binding {
 namespace {
@@ -145,6 +146,27 @@ ExprPtr connective(const Scope& scope, const ast::Expr& expr) {
   return expr.kind == Syntax::logical_and ? all_hold(conditions) : any_holds(conditions);
 }
 
+/// A test and its value.
+using Branch = std::pair<ExprPtr, ExprPtr>;
+
+/// `branches` come last first, and have the type of `otherwise`. A test that is null makes the result null.
+ExprPtr choose_among(std::span<const Branch> branches, ExprPtr otherwise) {
+  if (branches.size() <= longest_chain) {
+    for (const auto& [test, value] : branches) {
+      otherwise = make_choose(test, value, otherwise);
+    }
+    return otherwise;
+  }
+  std::vector<ExprPtr> decides;
+  std::vector<ExprPtr> results;
+  for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
+    decides.push_back(make_or(branch->first, is_null(branch->first)));
+    results.push_back(make_choose(branch->first, branch->second, null_of(otherwise->type)));
+  }
+  results.push_back(std::move(otherwise));
+  return first_true(decides, results);
+}
+
 /// `?:` and both forms of CASE. The result has the name of the first branch.
 Term choice(const Scope& scope, const ast::Expr& expr) {
   std::span<const ast::Expr> rest = expr.operands;
@@ -161,16 +183,24 @@ Term choice(const Scope& scope, const ast::Expr& expr) {
   }
 
   ExprPtr result = rest.empty() ? null_of(Kind::bytes) : scope.bind(rest[0]).expr;
+  // The branches that go before `result` and leave its type as it is.
+  std::vector<Branch> run;
   for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
     const ExprPtr& value = branch->second.expr;
+    const bool extends_run = !run.empty() && !result->type.is_nested() && branch->first->deterministic &&
+                             run[0].first->deterministic && branch_type(value, result) == result->type;
+    if (!extends_run) {
+      result = choose_among(std::exchange(run, {}), result);
+    }
     const std::optional<Type> type = branch_type(value, result);
     if (!type) {
       fail_at(expr.span, "one branch is of type {} and another of type {}", spell(value->type), spell(result->type));
     }
     Script& script = scope.script();
-    result = make_choose(branch->first, script.fit(value, *type, expr.span), script.fit(result, *type, expr.span));
+    run.emplace_back(branch->first, script.fit(value, *type, expr.span));
+    result = script.fit(result, *type, expr.span);
   }
-  return {branches[0].second.name, result};
+  return {branches[0].second.name, choose_among(run, result)};
 }
 
 Term cast(const Scope& scope, const ast::Expr& expr) {

@@ -1,16 +1,24 @@
 #include "lang/pig/binder/row.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <utility>
 
 #include "udf/core/operations.hpp"
 
 namespace trotter::pig::binding {
+namespace {
 
-Row::Row(std::vector<Term> terms) : terms_{std::move(terms)} {
-  if (terms_.size() > 1 && std::ranges::any_of(terms_, &Term::spliced)) {
-    terms_ = {{.expr = open_tuple(untyped_element()), .spliced = true}};
+std::string_view last_part(std::string_view name) {
+  return name.substr(name.rfind(':') + 1);
+}
+
+}  // namespace
+
+Row::Row(std::vector<Term> terms) : fields_{std::make_shared<Fields>(std::move(terms))} {
+  if (fields_->terms.size() > 1 && std::ranges::any_of(fields_->terms, &Term::spliced)) {
+    fields_->terms = {{.expr = open_tuple(untyped_element()), .spliced = true}};
   }
 }
 
@@ -31,7 +39,7 @@ Row Row::of_value(ExprPtr value) {
 
 std::vector<ExprPtr> Row::values() const {
   std::vector<ExprPtr> values;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     values.push_back(term.expr);
   }
   return values;
@@ -39,37 +47,44 @@ std::vector<ExprPtr> Row::values() const {
 
 std::vector<Field> Row::schema() const {
   std::vector<Field> fields;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     fields.push_back({term.name, term.type()});
   }
   return fields;
 }
 
 Row Row::with_values(const std::vector<ExprPtr>& values) const {
-  Row row = *this;
+  std::vector<Term> changed = terms();
   for (size_t i = 0; i < values.size(); ++i) {
-    row.terms_[i].expr = values[i];
+    changed[i].expr = values[i];
   }
-  return row;
+  return Row{std::move(changed)};
 }
 
 Term Row::at(size_t position) const {
   if (has_schema()) {
-    return terms_[position];
+    return terms()[position];
   }
-  const ExprPtr field = make_field(terms_[0].expr, position);
+  const ExprPtr field = make_field(terms()[0].expr, position);
   return {.expr = field->type.is_untyped() ? field : make_cast(field, Kind::dynamic)};
 }
 
 std::optional<size_t> Row::find(std::string_view name, const Span& span) const {
+  std::vector<size_t>& by_name = fields_->by_name;
+  const auto key = [this](size_t i) { return last_part(terms()[i].name); };
+  if (by_name.empty()) {
+    by_name.resize(terms().size());
+    std::iota(by_name.begin(), by_name.end(), 0);
+    std::ranges::stable_sort(by_name, {}, key);
+  }
   for (const bool exact : {true, false}) {
     std::optional<size_t> found;
-    for (size_t i = 0; i < terms_.size(); ++i) {
-      if (exact ? terms_[i].name != name : !has_tail(terms_[i].name, name)) {
+    for (const size_t i : std::ranges::equal_range(by_name, last_part(name), {}, key)) {
+      if (exact ? terms()[i].name != name : !has_tail(terms()[i].name, name)) {
         continue;
       }
       if (found) {
-        fail_at(span, "'{}' is ambiguous: it could be '{}' or '{}'", name, terms_[*found].name, terms_[i].name);
+        fail_at(span, "'{}' is ambiguous: it could be '{}' or '{}'", name, terms()[*found].name, terms()[i].name);
       }
       found = i;
     }
@@ -83,7 +98,7 @@ std::optional<size_t> Row::find(std::string_view name, const Span& span) const {
 void Row::check_distinct_names(const Span& span) const {
   const std::string nameless = std::string{nameless_prefix} + "::";
   std::set<std::string_view> seen;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     if (!term.name.empty() && !term.name.starts_with(nameless) && !seen.insert(term.name).second) {
       throw Error{Diagnostic{fmt::format("two fields are named '{}'", term.name), span, "rename one with AS"}};
     }
@@ -92,13 +107,13 @@ void Row::check_distinct_names(const Span& span) const {
 
 ExprPtr Row::tuple() const {
   if (!has_schema()) {
-    return terms_[0].expr;
+    return terms()[0].expr;
   }
-  if (terms_.empty()) {
+  if (terms().empty()) {
     return open_tuple(Kind::bytes);
   }
   std::vector<std::string> names;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     names.push_back(term.name);
   }
   return trotter::make_tuple(values(), names);
@@ -108,7 +123,7 @@ ExprPtr Row::open_tuple(Type element) const {
   const Type type = Type::open_tuple(element);
   std::vector<ExprPtr> ranges;
   std::vector<ExprPtr> run;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     if (!term.spliced) {
       run.push_back(make_cast(term.expr, element));
       continue;
@@ -128,7 +143,7 @@ Type Row::untyped_element() const {
   const auto is_bytes = [](const Term& term) {
     return (term.spliced ? term.type().element() : term.type()) == Kind::bytes;
   };
-  return std::ranges::all_of(terms_, is_bytes) ? Kind::bytes : Kind::dynamic;
+  return std::ranges::all_of(terms(), is_bytes) ? Kind::bytes : Kind::dynamic;
 }
 
 void append_prefixed(std::vector<Term>& terms, const Row& row, std::string_view prefix) {

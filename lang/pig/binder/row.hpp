@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,7 +24,7 @@ struct Term {
   [[nodiscard]] Type type() const { return expr->type; }
 };
 
-/// The fields of a relation or of a tuple.
+/// The fields of a relation or of a tuple. Copying is cheap.
 class Row {
  public:
   /// If any term is spliced the row has no schema.
@@ -33,9 +34,9 @@ class Row {
   /// One field with no name.
   static Row of_value(ExprPtr value);
 
-  [[nodiscard]] bool has_schema() const { return terms_.empty() || !terms_[0].spliced; }
+  [[nodiscard]] bool has_schema() const { return terms().empty() || !terms()[0].spliced; }
   /// The fields or, without a schema, one spliced term.
-  [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
+  [[nodiscard]] const std::vector<Term>& terms() const { return fields_->terms; }
   [[nodiscard]] std::vector<ExprPtr> values() const;
   /// Requires a schema.
   [[nodiscard]] std::vector<Field> schema() const;
@@ -57,7 +58,13 @@ class Row {
   [[nodiscard]] Type untyped_element() const;
 
  private:
-  std::vector<Term> terms_;
+  struct Fields {
+    std::vector<Term> terms;
+    /// Their positions, in the order of what follows any `::` in their names. The first `find` fills it in.
+    std::vector<size_t> by_name;
+  };
+
+  std::shared_ptr<Fields> fields_;
 };
 
 /// What Pig puts before the fields that are flattened out of a value with no name.

@@ -191,7 +191,18 @@ Term Scope::project_from(const Term& source, std::span<const ast::Expr> fields, 
   const Type type = source.type();
   if (type == Kind::list) {
     const Loop loop = script_.loop_over(source.expr);
-    return {.expr = make_transform(loop.list, loop.element.id, inside(loop, source.name).pick(fields).tuple())};
+    auto& [tuple, row] = script_.projected;
+    if (tuple != loop.element.type) {
+      row = Row::of_tuple(loop.variable());
+      tuple = loop.element.type;
+    }
+    std::vector<Term> picked;
+    for (const ast::Expr& field : fields) {
+      const size_t at = Scope{script_, row, source.name}.position(field);
+      picked.push_back(row.has_schema() ? Term{row.at(at).name, make_field(loop.variable(), at)}
+                                        : Row::of_tuple(loop.variable()).at(at));
+    }
+    return {.expr = make_transform(loop.list, loop.element.id, Row{std::move(picked)}.tuple())};
   }
   if (type.is_tuple()) {
     const Row picked = Scope{script_, Row::of_tuple(source.expr), source.name}.pick(fields);

@@ -55,6 +55,8 @@ struct Script {
   size_t nameless_relations = 0;
   std::vector<plan::NodeId> pending_outputs;
   std::vector<plan::NodeId> scalars;
+  /// The tuple that was last projected from a bag, and its fields' names: a FOREACH may project thousands of them.
+  std::pair<Type, Row> projected{Kind::bytes, Row{}};
 
   /// A name for a relation that the script gives none, which no script can spell.
   std::string invent_name();

@@ -27,6 +27,11 @@ bool is_quoted(std::string_view written) {
   return !written.empty() && quoted_length(written) == written.size();
 }
 
+/// It looks no further than the closing quote, as a line may hold any number of words.
+size_t quoted_within_line(std::string_view text) {
+  return quoted_length(first_line(text.substr(0, quoted_length(text))));
+}
+
 std::string drop_backslash_before(std::string_view text, char character) {
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -57,7 +62,7 @@ bool starts_directive(std::string_view text) {
 size_t bare_value_length(std::string_view text) {
   size_t length = 0;
   while (length < text.size() && !blanks.contains(text[length]) && !text.substr(length).starts_with("--")) {
-    length += std::max(quoted_length(first_line(text.substr(length))), 1UZ);
+    length += std::max(quoted_within_line(text.substr(length)), 1UZ);
   }
   return length;
 }
@@ -65,9 +70,9 @@ size_t bare_value_length(std::string_view text) {
 /// How much at the start of `text` must be read as one, because it may hold what looks like a comment or a directive.
 size_t token_length(std::string_view text, bool in_command) {
   if (in_command && !blanks.contains(text[0])) {
-    return std::max({quoted_length(first_line(text)), std::min(text.find_first_of(" \t\n;"), text.size()), 1UZ});
+    return std::max({quoted_within_line(text), std::min(text.find_first_of(" \t\n;"), text.size()), 1UZ});
   }
-  return std::max({text[0] == '"' ? quoted_length(first_line(text)) : quoted_length(text), word_length(text), 1UZ});
+  return std::max({text[0] == '"' ? quoted_within_line(text) : quoted_length(text), word_length(text), 1UZ});
 }
 
 }  // namespace

@@ -34,12 +34,15 @@ Iterator token_at(Iterator at, const char* place) {
   return at;
 }
 
-/// Hands the statement's text from `at` on to the reader of schemas, and skips the tokens that it used.
+/// Hands the text from `at` to the end of its item to the reader of schemas, and skips the tokens that it used.
 template <class Result>
 Result read_with(Iterator& at, Result (SchemaReader::*read)()) {
   Iterator last = at;
-  while (last->kind != TokenKind::end && last->key != ";") {
-    ++last;
+  for (int depth = 0; last->kind != TokenKind::end && last->key != ";"; ++last) {
+    depth += is_any_of(*last, {"(", "[", "{"}) - is_any_of(*last, {")", "]", "}"});
+    if (depth < 0 || (depth == 0 && last->key == ",")) {
+      break;
+    }
   }
   const char* const start = at->written.data();
   SchemaReader reader{{start, last->written.data() + last->written.size()}};
