@@ -30,6 +30,11 @@ function(add_layer name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  if(TROTTER_FUZZ)
+    # The fuzz build has no ccache to lean on.
+    target_precompile_headers(${name} PRIVATE <fmt/format.h> <algorithm> <cmath> <functional> <map> <memory> <mutex>
+                              <optional> <set> <span> <variant> <vector>)
+  endif()
 endfunction()
 
 add_layer(runtime ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc

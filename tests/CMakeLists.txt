@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/fuzz/[^/]*$")
 add_program(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
 # Test code is not hot, and optimising it would double its build time.
@@ -9,6 +10,8 @@ set_source_files_properties(app/reference_test.cpp app/examples_test.cpp PROPERT
 add_test(NAME unit COMMAND unit_tests)
 add_test(NAME shell COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/app/shell_test.py $<TARGET_FILE:trotter>)
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/app/install_test.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
+
+add_subdirectory(fuzz)
 
 add_test(NAME random_queries COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/property/random_queries.py $<TARGET_FILE:trotter>)
 

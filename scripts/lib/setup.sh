@@ -24,9 +24,11 @@ enter_environment() {
   create_environment "$root/environment.yml" "$root/build/env"
   TROTTER_ENV=$(cd "$root/build/env" && pwd -P)
   export TROTTER_ENV PATH="$TROTTER_ENV/bin:$PATH" CCACHE_BASEDIR=$root
-  local stamp=$root/build/$preset/configured
+  local stamp=$root/build/$preset/configured fresh=()
   if [[ ! $stamp -nt $root/CMakePresets.json || ! $stamp -nt $TROTTER_ENV/made-from.yml ]]; then
-    cmake -S "$root" --preset "$preset" --fresh --log-level=WARNING >&2
+    # Only new tools and libraries call for a fresh start, which throws the objects away.
+    [[ $stamp -nt $TROTTER_ENV/made-from.yml ]] || fresh=(--fresh)
+    cmake -S "$root" --preset "$preset" "${fresh[@]}" --log-level=WARNING >&2
     touch "$stamp"
   fi
 }

@@ -1,0 +1,5 @@
+channels: [conda-forge]
+dependencies:
+  - clang-22=22.1
+  - compiler-rt22=22.1
+  - llvm-tools-22=22.1 # for llvm-symbolizer
