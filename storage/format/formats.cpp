@@ -8,6 +8,7 @@
 #include "storage/format/pig_storage/pig_storage.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
 #include "storage/orc/orc.hpp"
+#include "storage/parquet/parquet.hpp"
 #include "storage/sequence/formats.hpp"
 #include "storage/table/format_entries.hpp"
 #include "storage/table/hcat/hcat.hpp"
@@ -25,6 +26,7 @@ const std::vector<FormatEntry>& formats() {
       table_read_format(),         table_write_format(),         directory_write_format(),
       hcat_loader_format(),        hcat_storer_format(),         sequence_file_loader_format(),
       orc_storage_format(),        avro_storage_format(),        piggybank_avro_storage_format(),
+      parquet::loader_format(),    parquet::storer_format(),
   };
   return entries;
 }

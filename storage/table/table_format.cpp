@@ -5,6 +5,7 @@
 #include "runtime/error.hpp"
 #include "storage/avro/formats.hpp"
 #include "storage/orc/orc.hpp"
+#include "storage/parquet/parquet.hpp"
 #include "storage/sequence/formats.hpp"
 
 namespace trotter::tables {
@@ -12,7 +13,7 @@ namespace {
 
 const TableFormat& find_table_format(std::vector<std::string_view> TableFormat::* classes, const std::string& name) {
   static const std::vector<TableFormat> known{
-      text_format(), sequence_format(), rc_format(), avro_format(), orc_format(),
+      text_format(), sequence_format(), rc_format(), avro_format(), orc_format(), parquet::table_format(),
   };
   for (const TableFormat& format : known) {
     if (std::ranges::contains(format.*classes, name)) {
