@@ -128,6 +128,23 @@ bool check_streams(const orc::StripeInformation& stripe, uint64_t columns) {
   return !std::ranges::contains(indexed, false);
 }
 
+/// Whether the columns that are read have a place in the index for each row group. The library does not check.
+bool can_seek(const orc::Reader& reader, const FilePlan& plan, size_t stripe, size_t groups) {
+  std::set<uint32_t> ids{0};
+  for (const size_t child : plan.stored) {
+    const orc::Type& type = *reader.getType().getSubtype(child);
+    for (uint64_t id = type.getColumnId(); id <= type.getMaximumColumnId(); ++id) {
+      ids.insert(id);
+    }
+  }
+  auto indexes = reader.getRowGroupIndex(stripe, ids);
+  return std::ranges::all_of(ids, [&](uint32_t id) {
+    const std::vector<std::vector<uint64_t>>& places = indexes[id].positions;
+    return places.size() == groups &&
+           std::ranges::all_of(places, [&](const auto& place) { return place.size() == places[0].size(); });
+  });
+}
+
 void add_runs(size_t stripe, const std::vector<bool>& wanted, uint64_t stride, uint64_t run_rows, FilePlan& plan) {
   const uint64_t rows = plan.stripes[stripe].rows;
   const uint64_t share = rows / std::max<uint64_t>(1, (rows + run_rows / 2) / run_rows);
@@ -166,10 +183,18 @@ void choose_runs(const orc::Reader& reader, const Scan& scan, size_t file, uint6
     if (groups > 2048 * stripe->getLength()) {
       fail("a stripe is too short for the rows that it records");
     }
+    const size_t earlier = plan.runs.size();
     add_runs(index, wanted_groups(reader, plan, index, groups, scan.filter, scan.layout.columns), stride, run_rows,
              plan);
+    if (plan.runs.size() > earlier && plan.runs.back().first > 0 && !can_seek(reader, plan, index, groups)) {
+      plan.runs.resize(earlier);
+      plan.runs.emplace_back(index, 0, rows);
+    }
   }
-  if (first_row != reader.getNumberOfRows()) {
+  // Only the word ORC, and the postscript's length, lie outside the stripes and the tail.
+  const uint64_t tail =
+      reader.getStripeStatisticsLength() + reader.getFileFooterLength() + reader.getFilePostscriptLength();
+  if (first_row != reader.getNumberOfRows() || (plan.stripes.empty() && size > tail + 4)) {
     fail("its stripes do not have the number of rows that it records");
   }
 }
