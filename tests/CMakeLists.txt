@@ -20,6 +20,11 @@ add_test(NAME orc COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/storage/orc_test.py
 add_test(NAME larger_than_memory COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/memory/larger_than_memory.py $<TARGET_FILE:trotter>)
 add_test(NAME limits COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/app/limits_test.py $<TARGET_FILE:trotter>)
 
+# scripts/test installs this Python, with Hive and pyarrow.
+add_test(NAME interop COMMAND ${PROJECT_SOURCE_DIR}/build/hive-env/bin/python
+                              ${CMAKE_CURRENT_SOURCE_DIR}/interop/formats.py $<TARGET_FILE:trotter>)
+set_tests_properties(interop PROPERTIES LABELS interop)
+
 function(add_conformance name)
   add_test(NAME ${name} COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.py
                                 --engine $<TARGET_FILE:trotter> ${ARGN})
