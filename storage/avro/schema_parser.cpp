@@ -54,7 +54,7 @@ std::optional<T> as(simdjson::simdjson_result<Json> json) {
 
 template <class T>
 std::optional<T> as(Json json) {
-  return as<T>(simdjson::simdjson_result<Json>{std::move(json)});
+  return as<T>(simdjson::simdjson_result<Json>{Json{json}});
 }
 
 template <class T>
