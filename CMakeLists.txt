@@ -19,7 +19,7 @@ find_package(Parquet REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Snappy REQUIRED)
 find_package(TBB REQUIRED)
-foreach(library libcrypto libdeflate libhwy libisal liblz4 libpcre2-8 libutf8proc libzstd pugixml simdjson
+foreach(library libcrypto libdeflate libhwy libisal liblz4 libpcre2-8 libutf8proc libzstd luajit pugixml simdjson
                 sqlite3)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
@@ -40,7 +40,7 @@ endfunction()
 
 add_layer(runtime ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc
           PkgConfig::libzstd)
-add_layer(udf runtime PkgConfig::libcrypto PkgConfig::pugixml PkgConfig::simdjson)
+add_layer(udf runtime PkgConfig::libcrypto PkgConfig::luajit PkgConfig::pugixml PkgConfig::simdjson)
 add_layer(storage udf BZip2::BZip2 Iconv::Iconv Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
           PkgConfig::libzstd PkgConfig::sqlite3)
 add_layer(lang storage)

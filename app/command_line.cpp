@@ -6,6 +6,7 @@
 #include "app/exit_code.hpp"
 #include "app/flags.hpp"
 #include "runtime/text/script_text.hpp"
+#include "udf/lua/user_functions.hpp"
 
 namespace trotter {
 namespace {
@@ -43,6 +44,8 @@ constexpr auto flags = std::to_array<Flag<CommandLine>>({
      [](CommandLine& line, Value path) { line.parameters.files.push_back(path); }},
     {"P", "propertyFile", "FILE", "read settings from a file",
      [](CommandLine& line, Value path) { line.property_files.push_back(path); }},
+    {"", "lua", "FILE", "take the Java classes that the script names from this Lua file",
+     [](CommandLine& line, Value path) { lua::add_port(line.settings, path); }},
     {"c", "check", "", "check the script without running it",
      [](CommandLine& line, Value) { line.action = Action::check; }},
     {"r", "dryrun", "", "write FILE.substituted, and FILE.expanded if there are macros",

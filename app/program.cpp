@@ -12,6 +12,7 @@
 #include "app/shell/dialects.hpp"
 #include "app/shell/shell.hpp"
 #include "app/version.hpp"
+#include "lang/syntax/lua_files.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
 #include "runtime/tally.hpp"
@@ -165,6 +166,8 @@ int run_program(std::span<const std::string> words, const std::atomic<bool>& can
   Environment environment{.files = &local_file_system(), .cancelled = &cancelled};
   Warehouse warehouse{environment};
   environment.warehouse = &warehouse;
+  UserFunctions functions{environment, script_files(environment)};
+  environment.functions = &functions;
   Tally tally;
   environment.tally = &tally;
   const auto end_with = [&](ExitCode code, const Diagnostic& diagnostic) {

@@ -115,7 +115,7 @@ void Session::run_statement(const ast::Statement& statement, const pig::Paramete
     bind_batch();
     const std::string schema = binder_.describe(*described);
     write_output(mode_ == Mode::run ? schema + '\n' : "");
-  } else if (!std::holds_alternative<ast::Register>(statement.value)) {
+  } else {
     history_.push_back(statement);
     if (!environment_.settings.flag("opt.multiquery", true)) {
       finish_batch();

@@ -6,6 +6,7 @@
 #include "lang/plan/structure.hpp"
 #include "operators/lower.hpp"
 #include "storage/fs/paths.hpp"
+#include "udf/lua/user_functions.hpp"
 
 namespace trotter {
 namespace {
@@ -96,6 +97,7 @@ std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<Node
   push_nested_fields(plan, outputs, inputs);
   check_stores(plan, outputs, environment);
   Execution execution{environment, cancelled};
+  const UserFunctions::Job lua_job{execution};
   Scalars scalars;
   Dataflow flow;
   const std::vector<Stage*> sinks = lower(plan, outputs, inputs, flow, scalars, execution);

@@ -9,6 +9,7 @@
 #include "runtime/threads.hpp"
 #include "runtime/vector/key_sort.hpp"
 #include "udf/core/operations.hpp"
+#include "udf/lua/user_functions.hpp"
 
 namespace trotter {
 namespace {
@@ -51,6 +52,7 @@ class Groups final : public HeldRows {
   }
 
   [[nodiscard]] const Input& input(size_t index) const { return inputs_[index]; }
+  [[nodiscard]] bool has_lua_states() const { return has_lua_states_; }
   [[nodiscard]] const KeyCodec& codec() const { return codec_; }
 
   /// A thread carries on with a table that an earlier pipeline filled, if there is one.
@@ -86,6 +88,7 @@ class Groups final : public HeldRows {
     measures_.push_back({aggregate.function->bound.aggregator, RecordLayout::state_offset + state_size_});
     state_size_ += (measures_.back().aggregator->state_size() + 7) & ~7UZ;
     holds_rows_ |= aggregate.function->bound.result.type.is_nested();
+    has_lua_states_ |= aggregate.function->name.starts_with(lua::aggregate_entry);
     return measures_.back();
   }
 
@@ -232,6 +235,7 @@ class Groups final : public HeldRows {
   std::vector<Measure> measures_;
   size_t state_size_ = 0;
   bool holds_rows_ = false;
+  bool has_lua_states_ = false;
   std::vector<Input> inputs_;
 
   std::mutex mutex_;
@@ -271,7 +275,8 @@ class GroupWriter final : public Sink::Writer {
         update(set, chosen, arguments_[i].evaluate(batch, rows, arena_));
       }
     }
-    if (should_spill(worker_.execution, table_.held())) {
+    UserFunctions* const lua = groups_.has_lua_states() ? worker_.execution.environment.functions : nullptr;
+    if (should_spill(worker_.execution, table_.held() + (lua ? lua->state_bytes() : 0))) {
       groups_.spill(table_, worker_);
     }
   }

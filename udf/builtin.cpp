@@ -1,3 +1,4 @@
+#include "udf/lua/routine.hpp"
 #include "udf/registry.hpp"
 
 namespace trotter {
@@ -140,6 +141,8 @@ const FunctionRegistry& FunctionRegistry::builtin() {
 
     // Hive
     register_hive_bridge(*registry);
+
+    lua::register_functions(*registry, lua::Routine::Dialect::pig);
 
     return registry;
   }();

@@ -99,8 +99,9 @@ void FunctionRegistry::insert(FunctionEntry entry) {
   std::ranges::for_each(kept.info.aliases, name_it);
 }
 
+// What follows an `@` is for the entry itself: it says which of the user's Lua functions is meant.
 const FunctionEntry* FunctionRegistry::find(std::string_view name) const {
-  const auto found = by_name_.find(name);
+  const auto found = by_name_.find(name.substr(0, name.find('@')));
   return found == by_name_.end() ? nullptr : found->second;
 }
 

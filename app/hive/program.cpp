@@ -16,6 +16,7 @@
 #include "storage/catalog/warehouse.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/path_text.hpp"
+#include "udf/lua/user_functions.hpp"
 
 namespace trotter::hive {
 namespace {
@@ -57,6 +58,8 @@ constexpr auto flags = std::to_array<Flag<Options>>({
      [](Options& options, Value text) { assign(options.settings, "", text); }},
     {"", "hivevar", "NAME=VALUE", "set a variable", define},
     {"d", "define", "NAME=VALUE", "the same", define},
+    {"", "lua", "FILE", "take the Java classes that the script names from this Lua file",
+     [](Options& options, Value path) { lua::add_port(options.settings, path); }},
     {"S", "silent", "", "do not report each statement's time",
      [](Options& options, Value) { options.chatter.timings = false; }},
     {"v", "verbose", "", "print each statement on standard error",

@@ -108,7 +108,8 @@ class BagFolder {
     const bool reduces = counts || expr->kind == ExprKind::reduce;
     std::optional<BagRows> bag =
         expr->kind == ExprKind::column ? std::nullopt : rows_of(reduces ? expr->args[0] : expr);
-    if (!bag || (reduces && bag->limit)) {
+    // A user's aggregate may depend on the order that the script gave its bag.
+    if (!bag || (reduces && (bag->limit || (!expr->deterministic && !bag->sort_keys.empty())))) {
       return nullptr;
     }
     const auto arguments = expr->kind == ExprKind::reduce ? lambda_values(*expr, *bag) : std::vector<ExprPtr>{};

@@ -5,6 +5,7 @@
 #include "storage/format/csv/csv.hpp"
 #include "storage/format/format.hpp"
 #include "storage/format/json/json.hpp"
+#include "storage/format/lua.hpp"
 #include "storage/format/pig_storage/pig_storage.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
 #include "storage/orc/orc.hpp"
@@ -37,7 +38,7 @@ const FormatEntry* find_format(std::string_view name) {
       return &entry;
     }
   }
-  return nullptr;
+  return find_lua_format(name);
 }
 
 }  // namespace trotter

@@ -1,5 +1,6 @@
 #include "udf/hive/operations.hpp"
 #include "udf/hive/types.hpp"
+#include "udf/lua/routine.hpp"
 #include "udf/registry.hpp"
 
 namespace trotter {
@@ -97,6 +98,8 @@ FunctionRegistry all_functions() {
   register_window_steps(registry);
   register_window_functions(registry);
   register_window_aggregates(registry);
+
+  lua::register_functions(registry, lua::Routine::Dialect::hive);
 
   return registry;
 }

@@ -5,6 +5,8 @@
 
 #include "app/hive/ddl/definitions.hpp"
 #include "app/hive/ddl/statements.hpp"
+#include "lang/hive/binder/lua_functions.hpp"
+#include "lang/syntax/script_file.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/fs/console.hpp"
 #include "udf/registry.hpp"
@@ -62,8 +64,13 @@ void run(const ast::CreateFunction& create, const DdlContext& context) {
   const TableName name = qualify(create.name, environment);
   StoredFunction function{.name = name.table, .class_name = create.java_class.text};
   for (const auto& [kind, path] : create.resources) {
-    function.resources.push_back(fmt::format("{} {}", kind.text, without_credentials(path.text)));
+    std::string& resource = function.resources.emplace_back(kind.text + ' ' + without_credentials(path.text));
+    // Later sessions may start in other folders.
+    if (lua_file(resource) && !path.text.contains(":/")) {
+      resource = kind.text + ' ' + locate_script(path.text, environment);
+    }
   }
+  located(create.java_class.span, [&] { return lua_name(function, environment); });
   if (create.temporary) {
     if (!create.name.database.empty()) {
       fail_at(create.name.span, "a temporary function belongs to no database");

@@ -5,6 +5,7 @@
 #include "lang/hive/binder/conditionals.hpp"
 #include "lang/hive/binder/expressions.hpp"
 #include "lang/hive/binder/groups.hpp"
+#include "lang/hive/binder/lua_functions.hpp"
 #include "lang/hive/binder/row_functions.hpp"
 #include "lang/hive/syntax/parser.hpp"
 #include "storage/catalog/warehouse.hpp"
@@ -79,8 +80,9 @@ ExprPtr bind_aggregate(Scope& scope, const ast::Expr& call) {
 
 [[noreturn]] void fail_no_function(const std::string& name, Warehouse& warehouse) {
   if (const auto function = warehouse.find_function(name)) {
-    throw Error{Diagnostic{.message = fmt::format("the function '{}' is the Java class {}", name, function->class_name),
-                           .hint = "trotter does not run Java classes"}};
+    throw Error{
+        Diagnostic{.message = fmt::format("the function '{}' is the Java class {}", name, function->class_name),
+                   .hint = "trotter does not run Java classes, but --lua can name a Lua file that stands in for them"}};
   }
   std::vector<std::string> names;
   for (const FunctionEntry& entry : FunctionRegistry::hive().entries()) {
@@ -107,9 +109,17 @@ ExprPtr bind_created_function(Scope& scope, const ast::Expr& call) {
 
 }  // namespace
 
+bool is_built_in(std::string_view function) {
+  return FunctionRegistry::hive().find(function) != nullptr || std::ranges::contains(casting_names, function) ||
+         std::ranges::contains(conditionals, function, &Conditional::name) || function == "grouping";
+}
+
 bool is_aggregate(const ast::Expr& expr, const Environment& environment) {
   if (expr.kind != ast::ExprKind::call || expr.window) {
     return false;
+  }
+  if (const auto name = located(expr.span, [&] { return lua_name(expr.text, environment); })) {
+    return FunctionRegistry::hive().find(*name)->aggregate;
   }
   const FunctionEntry* entry = FunctionRegistry::hive().find(expr.text);
   return entry && entry->aggregate && !environment.warehouse->macros.contains(expr.text) &&
@@ -126,7 +136,8 @@ ExprPtr bind_macro_body(const Context& context, const ast::Expr& body, std::vect
 ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
   const Environment& environment = scope.environment();
   Warehouse& warehouse = *environment.warehouse;
-  if (warehouse.temporary_functions.contains(call.text)) {
+  const std::optional<std::string> in_lua = lua_name(call.text, environment);
+  if (!in_lua && warehouse.temporary_functions.contains(call.text)) {
     return bind_created_function(scope, call);
   }
   if (call.window) {
@@ -135,6 +146,12 @@ ExprPtr bind_call(Scope& scope, const ast::Expr& call) {
   }
   if (is_aggregate(call, environment)) {
     return bind_aggregate(scope, call);
+  }
+  if (in_lua) {
+    if (call.distinct || call.ignore_nulls) {
+      fail("{} is not an aggregate, so it takes neither DISTINCT nor IGNORE NULLS", call.text);
+    }
+    return make_function(*in_lua, scope.bind_arguments(call.operands), &environment, call.span);
   }
   const auto macro = warehouse.macros.find(call.text);
   const auto* conditional = std::ranges::find(conditionals, call.text, &Conditional::name);

@@ -12,6 +12,8 @@ namespace trotter::hive::binding {
 /// The work of Scope::bind, for a node that has no value yet.
 ExprPtr bind_expression(Scope& scope, const ast::Expr& expr);
 ExprPtr bind_call(Scope& scope, const ast::Expr& call);
+/// Whether a call of this name needs no CREATE FUNCTION.
+bool is_built_in(std::string_view function);
 /// A macro's body, in which `parameters` are the only names.
 ExprPtr bind_macro_body(const Context& context, const ast::Expr& body, std::vector<Term> parameters);
 

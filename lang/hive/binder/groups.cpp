@@ -6,6 +6,7 @@
 #include <set>
 
 #include "lang/hive/binder/expressions.hpp"
+#include "lang/hive/binder/lua_functions.hpp"
 #include "lang/plan/computation.hpp"
 #include "udf/core/operations.hpp"
 #include "udf/expr/shorthand.hpp"
@@ -18,7 +19,8 @@ constexpr size_t most_set_keys = 62;
 constexpr size_t most_cube_keys = 16;
 
 Application bind_aggregate(const Scope& scope, const ast::Expr& call, std::vector<ExprPtr> arguments) {
-  return bind_function(FunctionRegistry::hive(), {.name = call.text, .environment = &scope.environment()},
+  const std::string name = lua_name(call.text, scope.environment()).value_or(call.text);
+  return bind_function(FunctionRegistry::hive(), {.name = name, .environment = &scope.environment()},
                        std::move(arguments), call.span);
 }
 

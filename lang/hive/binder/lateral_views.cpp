@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "lang/hive/binder/lua_functions.hpp"
 #include "lang/hive/binder/row_functions.hpp"
 #include "udf/core/operations.hpp"
 #include "udf/expr/shorthand.hpp"
+#include "udf/hive/operations.hpp"
 #include "udf/hive/table_functions.hpp"
+#include "udf/hive/types.hpp"
+#include "udf/lua/user_functions.hpp"
 #include "udf/registry.hpp"
 
 namespace trotter::hive::binding {
@@ -18,8 +22,25 @@ ExprPtr never_empty(const ExprPtr& rows) {
   return make_op(op::null_as_element, {make_op(op::null_with, {rows, unless_empty})});
 }
 
+/// An array of structs. A Lua function gives one through `inline`, or any other array or map through `explode`.
+ExprPtr bind_rows(Scope& scope, const ast::Expr& call, const std::optional<std::string>& in_lua) {
+  Call use{.name = call.text, .options = {std::string{as_table}}, .environment = &scope.environment()};
+  std::vector<ExprPtr> arguments = scope.bind_arguments(call.operands);
+  if (in_lua) {
+    arguments = {make_function(*in_lua, std::move(arguments), use.environment, call.span)};
+    const Type type = arguments[0]->type;
+    if (!type.is_ranged()) {
+      fail_at(call.span, "{} gives {}, not a bag of rows", call.text, type_name(type));
+    }
+    use.name = type == Kind::list && is_struct(type.element()) ? "inline" : "explode";
+  }
+  return make_call(bind_function(FunctionRegistry::hive(), use, std::move(arguments), call.span), call.span);
+}
+
 std::vector<Term> unnest(Scope& scope, const ast::Expr& call, std::span<const ast::Name> names, bool outer) {
-  if (call.kind != ast::ExprKind::call || !is_table_function(call.text)) {
+  const auto in_lua = located(call.span, [&] { return lua_name(call.text, scope.environment()); });
+  if (call.kind != ast::ExprKind::call ||
+      !(in_lua ? in_lua->starts_with(lua::scalar_entry) : is_table_function(call.text))) {
     throw Error{{.message = fmt::format("there is no table function '{}'", call.text),
                  .span = call.span,
                  .hint = "there are explode, posexplode, inline, stack, json_tuple and parse_url_tuple"}};
@@ -27,9 +48,7 @@ std::vector<Term> unnest(Scope& scope, const ast::Expr& call, std::span<const as
   if (call.distinct || call.ignore_nulls || call.window) {
     fail_at(call.span, "{} takes no DISTINCT, IGNORE NULLS or OVER", call.text);
   }
-  const Call use{.name = call.text, .options = {std::string{as_table}}, .environment = &scope.environment()};
-  const ExprPtr rows = make_call(
-      bind_function(FunctionRegistry::hive(), use, scope.bind_arguments(call.operands), call.span), call.span);
+  const ExprPtr rows = bind_rows(scope, call, in_lua);
   const Column row{scope.plan().new_column(), rows->type.element()};
   const std::span<const Field> fields = row.type.fields();
   if (!names.empty() && names.size() != fields.size()) {

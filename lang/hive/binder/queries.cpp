@@ -7,6 +7,7 @@
 
 #include "lang/hive/binder/expressions.hpp"
 #include "lang/hive/binder/groups.hpp"
+#include "lang/hive/binder/lua_functions.hpp"
 #include "lang/hive/binder/row_functions.hpp"
 #include "lang/hive/binder/subqueries.hpp"
 #include "lang/plan/overloaded.hpp"
@@ -149,10 +150,15 @@ class SelectBinder {
   }
 
  private:
+  /// A Lua function's bag is taken as rows if its columns are named.
+  [[nodiscard]] bool gives_rows(const ast::SelectItem& item) const {
+    return item.expr.kind == Syntax::call &&
+           (is_table_function(item.expr.text) ||
+            (item.aliases.size() > 1 && select_.items.size() == 1 && lua_name(item.expr.text, scope_.environment())));
+  }
+
   [[nodiscard]] bool has_table_function() const {
-    const ast::Expr& first = select_.items[0].expr;
-    return !select_.transform && select_.items.size() == 1 && first.kind == Syntax::call &&
-           is_table_function(first.text);
+    return !select_.transform && select_.items.size() == 1 && gives_rows(select_.items[0]);
   }
 
   [[nodiscard]] bool has_keys() const {
@@ -171,7 +177,7 @@ class SelectBinder {
         }
         continue;
       }
-      if (item.aliases.size() > 1 && !(expr.kind == Syntax::call && is_table_function(expr.text))) {
+      if (item.aliases.size() > 1 && !gives_rows(item)) {
         fail_at(item.aliases[1].span, "only a table function can have several aliases");
       }
       const bool is_name = expr.kind == Syntax::column || expr.kind == Syntax::member;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lang/hive/binder/lua_functions.hpp"
 #include "lang/hive/binder/row_functions.hpp"
 #include "udf/collection/window.hpp"
 #include "udf/core/operations.hpp"
@@ -111,7 +112,8 @@ bool takes_frames(std::string_view function) {
 
 void bind_arguments(Scope& scope, WindowCall& call) {
   const ast::Expr& syntax = *call.syntax;
-  const FunctionEntry* entry = FunctionRegistry::hive().find(syntax.text);
+  const std::string name = lua_name(syntax.text, scope.environment()).value_or(syntax.text);
+  const FunctionEntry* entry = FunctionRegistry::hive().find(name);
   if (entry == nullptr || !(entry->aggregate || entry->info.example_options == ops::over)) {
     fail("'{}' is neither an aggregate nor a window function", syntax.text);
   }
@@ -122,9 +124,8 @@ void bind_arguments(Scope& scope, WindowCall& call) {
                            syntax.operands[0].kind == ast::ExprKind::star;
   call.arguments = counts_rows ? Values{} : scope.bind_arguments(syntax.operands);
   if (entry->aggregate) {
-    Application bound =
-        bind_function(FunctionRegistry::hive(), {.name = syntax.text, .environment = &scope.environment()},
-                      std::move(call.arguments), syntax.span);
+    Application bound = bind_function(FunctionRegistry::hive(), {.name = name, .environment = &scope.environment()},
+                                      std::move(call.arguments), syntax.span);
     call.aggregate = std::move(bound.function);
     call.arguments = std::move(bound.args);
   } else if (syntax.ignore_nulls) {
@@ -177,7 +178,7 @@ class Pass {
     if (!call.aggregate) {
       return unnested(apply(syntax.text, std::move(arguments), {std::string{ops::over}}, syntax.span));
     }
-    std::vector options{syntax.text};
+    std::vector options{call.aggregate->name};
     if (syntax.distinct) {
       options.emplace_back("distinct");
     }

@@ -32,6 +32,8 @@ void bind_statement(Script& script, const ast::Statement& statement) {
     binding::bind_assert(script, *assertion, statement.span);
   } else if (const auto* function = std::get_if<ast::DefineFunction>(&statement.value)) {
     script.library.define(*function);
+  } else if (const auto* code = std::get_if<ast::Register>(&statement.value)) {
+    script.library.add(*code);
   } else if (const auto* command = std::get_if<ast::DefineCommand>(&statement.value)) {
     binding::define_command(script, *command);
   } else {

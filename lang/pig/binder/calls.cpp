@@ -66,19 +66,21 @@ class CallBinder {
     return bind_function(FunctionRegistry::builtin(), std::move(call), Row{arguments}.values(), span_);
   }
 
+  std::string shown_name() const { return use_.name.contains('@') ? lua::Export::named(use_.name).key : use_.name; }
+
   bool takes_one_bag() const { return arguments_.size() == 1 && arguments_[0].type() == Kind::list; }
 
   ExprPtr only_bag() const {
     if (arguments_.size() != 1) {
-      fail_at(span_, "{} takes one bag, not {} arguments", use_.name, arguments_.size());
+      fail_at(span_, "{} takes one bag, not {} arguments", shown_name(), arguments_.size());
     }
-    return as_bag(arguments_[0], use_.name, span_);
+    return as_bag(arguments_[0], shown_name(), span_);
   }
 
   /// TOBAG is the one other function that can take a number of arguments that varies from row to row.
   ExprPtr bag_of_fields() const {
     if (use_.name != "TOBAG") {
-      throw Error{Diagnostic{fmt::format("{} needs to know its arguments, but there is no schema", use_.name), span_,
+      throw Error{Diagnostic{fmt::format("{} needs to know its arguments, but there is no schema", shown_name()), span_,
                              "list the fields, or give the range an end"}};
     }
     const Loop loop = script_.loop_over(Row{arguments_}.tuple());
@@ -96,7 +98,9 @@ class CallBinder {
                        span_, fmt::format("after a GROUP, write {}(bag.field)", use_.name)}};
       }
     }
-    Application application = apply({row.at(0)});
+    const bool takes_every_field = use_.name.starts_with(lua::aggregate_entry) && row.has_schema();
+    Application application =
+        apply(takes_every_field ? std::vector<Term>{std::from_range, row.terms()} : std::vector{row.at(0)});
     std::string name = application.function->bound.result.name;
     return {std::move(name), make_reduce(loop.list, loop.element.id, std::move(application), span_)};
   }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "lang/pig/binder/walk.hpp"
+#include "runtime/text/script_text.hpp"
 #include "udf/registry.hpp"
 
 namespace trotter::pig::binding {
@@ -34,19 +35,9 @@ bool exists(std::string_view name, Role role) {
   return format && serves_as(*format, role);
 }
 
-std::optional<std::string> find_class(const std::string& name, Role role, const Settings& settings) {
-  const std::string packages = settings.text(import_list).value_or("");
-  for (size_t start = 0; start < packages.size();) {
-    const size_t end = std::min(packages.find(':', start), packages.size());
-    const std::string package = packages.substr(start, end - start);
-    std::string whole = package + (package.ends_with('.') ? "" : ".") + name;
-    if (exists(whole, role)) {
-      return whole;
-    }
-    start = end + 1;
-  }
-  std::string plain = without_builtin_package(name);
-  return exists(plain, role) ? std::optional{std::move(plain)} : std::nullopt;
+bool is_lua(const ast::Register& code) {
+  return code.language.text.empty() ? code.path.text.ends_with(".lua")
+                                    : script_text::to_lower(code.language.text) == "lua";
 }
 
 std::vector<std::string> known_names(Role role) {
@@ -89,6 +80,49 @@ Diagnostic summarise(const std::vector<Diagnostic>& missing) {
 
 }  // namespace
 
+void Library::add(const ast::Register& code) {
+  if (functions_ == nullptr || !is_lua(code)) {
+    return;
+  }
+  const std::string prefix = code.name_space.text.empty() ? "" : code.name_space.text + ".";
+  for (const lua::Export& member : located(code.path.span, [&] { return functions_->exports(code.path.text); })) {
+    registered_.insert_or_assign(prefix + member.key, member);
+  }
+}
+
+std::optional<std::string> Library::find_exactly(const Use& use, Role role, const Settings& settings) const {
+  const auto registered = registered_.find(use.name);
+  const std::optional<lua::Export> member = registered != registered_.end() ? registered->second
+                                            : functions_                    ? functions_->find_port(use.name, settings)
+                                                                            : std::nullopt;
+  if (!member) {
+    std::string plain = without_builtin_package(use.name);
+    return exists(plain, role) ? std::optional{std::move(plain)} : std::nullopt;
+  }
+  std::string name = functions_->plan_name(*member, use.options);
+  const Role own = name.starts_with(lua::loader_entry)   ? Role::loader
+                   : name.starts_with(lua::storer_entry) ? Role::storer
+                                                         : Role::function;
+  if (own != role) {
+    fail("'{}' is a {}, not a {}", use.name, noun(own), noun(role));
+  }
+  return name;
+}
+
+std::optional<std::string> Library::find_class(const Use& use, Role role, const Settings& settings) const {
+  const std::string packages = settings.text(import_list).value_or("");
+  for (size_t start = 0; start < packages.size();) {
+    const size_t end = std::min(packages.find(':', start), packages.size());
+    const std::string package = packages.substr(start, end - start);
+    const Use whole{package + (package.ends_with('.') ? "" : ".") + use.name, use.options};
+    if (std::optional<std::string> found = find_exactly(whole, role, settings)) {
+      return found;
+    }
+    start = end + 1;
+  }
+  return find_exactly(use, role, settings);
+}
+
 void Library::define(const ast::DefineFunction& definition) {
   Use use = expand(definition.function);
   if (!definition.function.arguments.empty()) {
@@ -104,9 +138,12 @@ Library::Use Library::expand(const ast::FunctionSpec& written) const {
 
 Library::Use Library::resolve(const ast::FunctionSpec& written, Role role, const Settings& settings) const {
   Use use = expand(written);
-  std::optional<std::string> found = find_class(use.name, role, settings);
+  std::optional<std::string> found = located(written.name.span, [&] { return find_class(use, role, settings); });
   if (!found) {
     throw Error{explain_missing(written, role)};
+  }
+  if (role != Role::function && found->contains('@')) {
+    found = functions_->with_place(*std::move(found), written.name.span);
   }
   return {*std::move(found), std::move(use.options)};
 }
@@ -124,6 +161,9 @@ Diagnostic Library::explain_missing(const ast::FunctionSpec& written, Role role)
   }
 
   std::vector<std::string> candidates = known_names(role);
+  for (const auto& [registered, member] : registered_) {
+    candidates.push_back(registered);
+  }
   const auto namesake = std::ranges::find(candidates, class_part(name), class_part);
   if (namesake != candidates.end()) {
     diagnostic.hint = fmt::format("did you mean '{}'?", *namesake);
@@ -136,7 +176,7 @@ Diagnostic Library::explain_missing(const ast::FunctionSpec& written, Role role)
   }
   diagnostic.hint = suggest_spelling(name, candidates);
   if (diagnostic.hint.empty() && name.contains('.')) {
-    diagnostic.hint = "trotter does not run Java classes";
+    diagnostic.hint = "trotter does not run Java classes, but --lua can name a Lua file that stands in for them";
   }
   return diagnostic;
 }
@@ -147,11 +187,16 @@ void Library::check(std::span<const ast::Statement> statements, Settings setting
   std::set<std::string> reported;
   // A script that `run` brings in may DEFINE any short name, so those are left until they are bound.
   bool after_run = false;
+  // A command may fetch or write a Lua file, so one that fails to load after a command is left until then too.
+  bool after_command = false;
+  bool awaits_lua = false;
   std::vector<const ast::Register*> scripts;
 
   const auto require = [&](const ast::FunctionSpec& written, Role role) {
-    const std::string name = library.expand(written).name;
-    if (!find_class(name, role, settings) && (!after_run || name.contains('.')) && reported.insert(name).second) {
+    const Use use = library.expand(written);
+    const std::string& name = use.name;
+    if (!awaits_lua && !located(written.name.span, [&] { return library.find_class(use, role, settings); }) &&
+        (!after_run || name.contains('.')) && reported.insert(name).second) {
       missing.push_back(library.explain_missing(written, role));
       for (const ast::Register* script : scripts) {
         if (name.starts_with(script->name_space.text + ".") ||
@@ -170,9 +215,19 @@ void Library::check(std::span<const ast::Statement> statements, Settings setting
   for (const ast::Statement& statement : statements) {
     if (const auto* definition = std::get_if<ast::DefineFunction>(&statement.value)) {
       library.define(*definition);
-    } else if (const auto* code = std::get_if<ast::Register>(&statement.value); code && !code->language.text.empty()) {
+    } else if (const auto* code = std::get_if<ast::Register>(&statement.value); code && is_lua(*code)) {
+      try {
+        library.add(*code);
+      } catch (const Error&) {
+        if (!after_command) {
+          throw;
+        }
+        awaits_lua = true;
+      }
+    } else if (code && !code->language.text.empty()) {
       scripts.push_back(code);
     } else if (const auto* command = std::get_if<ast::Command>(&statement.value)) {
+      after_command = after_command || command->name.text != "set";
       after_run = after_run || command->name.text == "run";
       if (command->name.text == "set" && command->arguments.size() == 2) {
         settings.set(command->arguments[0].text, command->arguments[1].text);

@@ -47,7 +47,7 @@ struct Loop {
 struct Script {
   const Environment& environment;
   plan::Plan plan;
-  Library library;
+  Library library{environment.functions};
   std::map<std::string, Relation> relations;
   std::map<std::string, StreamCommand> commands;
   /// What `@` stands for.

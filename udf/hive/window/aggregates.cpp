@@ -9,6 +9,7 @@
 #include "udf/hive/cast.hpp"
 #include "udf/hive/window/operations.hpp"
 #include "udf/hive/window/partitions.hpp"
+#include "udf/lua/user_functions.hpp"
 
 namespace trotter::hive {
 namespace {
@@ -96,8 +97,22 @@ class Feeder {
   std::vector<uint32_t> elements_;
 };
 
-/// With `earlier`, an element is left out if it has an equal earlier in the frame.
-Vector fold_each_frame(const Aggregator& aggregator, const Batch& columns, Frames frames, Rows earlier, Arena& arena) {
+/// Requires a state that is flat, or that is soon saved.
+void copy_state(const Aggregator& aggregator, char* from, char* to, bool flat, Arena& arena) {
+  if (flat) {
+    std::memcpy(to, from, aggregator.state_size());
+    return;
+  }
+  const std::string_view saved = arena.copy(aggregator.save({{&from, 1}}, arena)[0]);
+  std::memset(from, 0, aggregator.state_size());
+  aggregator.restore({{{from, to}}}, {{saved, saved}}, arena);
+}
+
+/// With `earlier`, an element is left out if it has an equal earlier in the frame. With `saves`, a long frame that
+/// extends the last starts from a saved copy of its state.
+Vector fold_each_frame(const Aggregator& aggregator, const Batch& columns, Frames frames, Rows earlier, bool saves,
+                       Arena& arena) {
+  constexpr uint32_t long_frame = 100;
   const bool flat = aggregator.is_flat();
   const auto states = arena.allocate_span<char*>(frames.size());
   const auto state_of = arena.allocate_span<uint32_t>(frames.size());
@@ -110,11 +125,12 @@ Vector fold_each_frame(const Aggregator& aggregator, const Batch& columns, Frame
       continue;
     }
     char* state = states[count++] = arena.allocate_zeroed<char>(aggregator.state_size());
-    if (extends && flat) {
+    const bool continues = extends && (flat || (saves && frame.size > long_frame));
+    if (continues) {
       feeder.flush();
-      std::memcpy(state, states[count - 2], aggregator.state_size());
+      copy_state(aggregator, states[count - 2], state, flat, arena);
     }
-    for (uint32_t element = extends && flat ? frames[i - 1].end() : frame.start; element < frame.end(); ++element) {
+    for (uint32_t element = continues ? frames[i - 1].end() : frame.start; element < frame.end(); ++element) {
       if (earlier.empty() || earlier[element] <= frame.start) {
         feeder.add(state, element);
       }
@@ -128,7 +144,8 @@ BoundFunction bind_aggregate(const Call& call) {
   Call written = element_call(call);
   written.name = call.options.at(0);
   const BoundFunction bound = FunctionRegistry::hive().bind(written);
-  const bool counts_rows = written.arguments.empty();
+  const bool is_lua = written.name.starts_with(lua::aggregate_entry);
+  const bool counts_rows = written.arguments.empty() && !is_lua;
   const bool distinct = (call.options.size() > 1 || written.name == "collect_set") && !counts_rows;
   const auto kernel = [=, linear = linear_kernel(written, bound.result.type)](const Vector& lists, const Batch& columns,
                                                                               Arena& arena) {
@@ -148,7 +165,7 @@ BoundFunction bind_aggregate(const Call& call) {
           tabulate(Kind::boolean, columns.rows, nullptr, arena, [&](size_t i) { return earlier[i] != 0; });
       return linear(with_nulls(columns[0], repeats.values<uint8_t>(), arena), frames, arena);
     }
-    return fold_each_frame(*bound.aggregator, columns, frames, earlier, arena);
+    return fold_each_frame(*bound.aggregator, columns, frames, earlier, is_lua, arena);
   };
   return bind_window(call, bound.result.type, kernel);
 }

@@ -1,0 +1,52 @@
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <thread>
+
+#include "runtime/error.hpp"
+#include "udf/lua/routine.hpp"
+
+namespace trotter {
+
+TEST_CASE("cancelling ends any Lua loop, and the session can go on", "[lua]") {
+  const std::string loop = GENERATE(
+      "while true do end", "jit.off() while true do end", "while true do pcall(function() while true do end end) end",
+      "while true do xpcall(error, function() while true do end end) end",
+      "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+      "local t = {} while true do t[#t % 1000 + 1] = { tostring(#t) } end",
+      "while true do local s = ('ab'):rep(1e6) end",
+      "local r = udf.regex '(a|b)*c' while true do r:test(('ab'):rep(100)) end",
+      "(('a'):rep(200)):find(('a*'):rep(20) .. 'b')", "while true do io.popen('sleep 0.01'):close() end");
+  CAPTURE(loop);
+  std::atomic<bool> cancelled = false;
+  std::jthread canceller;
+  Environment environment{.cancelled = &cancelled};
+  const auto read = [&](std::string_view path) {
+    if (path == "/start") {
+      // Long enough for the loop to be compiled.
+      canceller = std::jthread{[&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds{20});
+        cancelled = true;
+      }};
+    }
+    return fmt::format(R"(local udf = require "trotter"
+                          return {{ spin = udf.scalar("int", function() udf.read "/start"; {} end),
+                                    seven = udf.scalar("int", function() return 7 end) }})",
+                       loop);
+  };
+  UserFunctions functions{environment, {.read = read}};
+  environment.functions = &functions;
+  Arena arena;
+  const auto call = [&](std::string key) {
+    const lua::Routine routine{
+        {.name = functions.plan_name({"/f.lua", std::move(key)}, {}), .environment = &environment},
+        lua::Routine::Dialect::pig};
+    return routine.call({.rows = 1}, arena).values<int32_t>()[0];
+  };
+
+  CHECK_THROWS_WITH(call("spin"), Catch::Matchers::ContainsSubstring("cancelled"));
+  cancelled = false;
+  CHECK(call("seven") == 7);
+}
+
+}  // namespace trotter
