@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <boost/scope/scope_exit.hpp>
+
 #include "app/command_line.hpp"
 #include "app/hive/program.hpp"
 #include "app/hive/site.hpp"
@@ -16,12 +18,14 @@
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
 #include "runtime/tally.hpp"
+#include "storage/catalog/recovery.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
+#include "storage/trash/expiry.hpp"
 
 namespace trotter {
 namespace {
@@ -136,6 +140,12 @@ ExitCode run_pig(const CommandLine& line, Environment& environment, const std::a
 int dispatch(std::span<const std::string> words, Environment& environment, const std::atomic<bool>& cancelled) {
   const std::string_view program = file_name(words[0]);
   const bool is_hadoop = program == "hadoop" || program == "hdfs";
+  recover(environment);
+  boost::scope::scope_exit expiry{[&] {
+    if (!cancelled) {
+      expire_trash_if_due(environment);
+    }
+  }};
   if (const std::optional<hive::Invocation> invocation = hive::find_invocation(words)) {
     return static_cast<int>(hive::run_program(*invocation, environment, cancelled));
   }
@@ -155,6 +165,8 @@ int dispatch(std::span<const std::string> words, Environment& environment, const
     return run_functions_command(words.subspan(1));
   }
   if (first == "trash") {
+    // Whoever has come for an entry must not lose it by looking.
+    expiry.set_active(false);
     return run_trash_command(words.subspan(1), environment);
   }
   return static_cast<int>(run_pig(parse_command_line(words), environment, cancelled));

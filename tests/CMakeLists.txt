@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/fuzz/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/tests/fuzz/[^/]*$|/tests/crash/module/")
 add_program(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE Catch2::Catch2WithMain)
 # Test code is not hot, and optimising it would double its build time.
@@ -25,6 +25,18 @@ add_test(NAME limits COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/app/limits_test.
 add_test(NAME interop COMMAND ${PROJECT_SOURCE_DIR}/build/hive-env/bin/python
                               ${CMAKE_CURRENT_SOURCE_DIR}/interop/formats.py $<TARGET_FILE:trotter>)
 set_tests_properties(interop PROPERTIES LABELS interop)
+
+add_library(faults MODULE crash/module/faults.cpp)
+set_target_properties(faults PROPERTIES PREFIX "" OUTPUT_NAME trotter-faults LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+function(add_crash_test name)
+  add_test(NAME ${name} COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/crash/${name}.py $<TARGET_FILE:trotter> ${ARGN})
+endfunction()
+
+add_crash_test(every_step $<TARGET_FILE:faults> --share 0.1)
+add_crash_test(random_kills 12)
+add_crash_test(concurrent_jobs)
+add_crash_test(trash_limits)
 
 function(add_conformance name)
   add_test(NAME ${name} COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run.py

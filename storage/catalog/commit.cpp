@@ -9,6 +9,8 @@
 #include "storage/catalog/archive.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/failures.hpp"
+#include "storage/fs/file_lock.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/write/staged_output.hpp"
@@ -66,17 +68,9 @@ inline constexpr auto members<CommitRecord> = std::tuple{&CommitRecord::tables, 
 namespace {
 
 using Links = FileSystem::Links;
-using Renamed = FileSystem::Renamed;
 
 /// A record takes this suffix once only its tidying is left, after which its moves must not be tried again.
 constexpr std::string_view applied_suffix = ".applied";
-
-void rename_or_fail(FileSystem& files, const std::string& from, const std::string& to) {
-  if (const Renamed renamed = files.rename(from, to); renamed != Renamed::done) {
-    fail("cannot move {} to {}: {}", quote(from), quote(to),
-         renamed == Renamed::target_exists ? "it exists" : "it is on another file system");
-  }
-}
 
 /// Makes the steps that readers can see, and remembers how to take them back.
 class Applier {
@@ -112,9 +106,14 @@ class Applier {
       changed_.insert(parent_path(moved_.back().from));
     }
     sync_changed();
-    for (; !made_.empty(); made_.pop_back()) {
-      files_.remove(made_.back());
-    }
+  }
+
+  void remove_folders() {
+    tidy_up([&] {
+      for (; !made_.empty(); made_.pop_back()) {
+        files_.remove(made_.back());
+      }
+    });
   }
 
  private:
@@ -123,7 +122,7 @@ class Applier {
     if (!files_.status(move.from, Links::keep)) {
       return std::nullopt;
     }
-    const bool staged = file_name(parent_path(move.from)).starts_with(private_name_prefix);
+    const bool staged = is_staging_path(parent_path(move.from));
     const std::string wanted = move.to;
     for (size_t copy = 1; files_.status(move.to, Links::keep); ++copy) {
       if (!staged) {
@@ -149,7 +148,7 @@ class Applier {
   std::set<std::string> changed_;
 };
 
-void tidy(const CommitSteps& steps, const Environment& environment) {
+void fill_trash(const CommitSteps& steps, const Environment& environment) {
   FileSystem& files = *environment.files;
   Trash trash{environment};
   for (const TrashNote& note : steps.notes) {
@@ -163,51 +162,64 @@ void tidy(const CommitSteps& steps, const Environment& environment) {
       trash.put_as(holder, entry);
     }
   }
-  for (const std::string& path : steps.discards) {
-    remove_tree(files, path);
+}
+
+bool is_empty_folder(FileSystem& files, const std::string& path) {
+  const auto status = files.status(path, Links::keep);
+  return status && status->is_folder() && files.list(path).empty();
+}
+
+/// What is left once the steps that readers can see are made. `path` is the record's, or "" if there is none; the
+/// caller holds that file's own lock. Deleting can take long, so this gives up the tables' `lock` first.
+void conclude(std::string path, const CommitRecord& record, std::unique_ptr<CatalogLock> lock, Catalog& catalog,
+              const Environment& environment) {
+  FileSystem& files = *environment.files;
+  if (!path.empty()) {
+    if (!path.ends_with(applied_suffix)) {
+      const std::string applied = path + std::string{applied_suffix};
+      rename_or_fail(files, path, applied);
+      path = applied;
+    }
+    files.sync(parent_path(path));
   }
-  for (const std::string& folder : steps.prunings) {
-    if (const auto status = files.status(folder, Links::keep);
-        status && status->is_folder() && files.list(folder).empty()) {
+  fill_trash(record.steps, environment);
+  lock.reset();
+  for (const std::string& discard : record.steps.discards) {
+    remove_tree(files, discard);
+  }
+  for (const std::string& folder : record.steps.prunings) {
+    // Another writer may be about to move files into it.
+    lock = lock ? std::move(lock) : catalog.lock(record.tables, LockMode::write);
+    if (is_empty_folder(files, folder)) {
       files.remove(folder);
     }
   }
-}
-
-/// What is left once the steps that readers can see are made. `path` is the record's, or "" if there is none.
-void conclude(std::string path, const CommitSteps& steps, const Environment& environment) {
-  FileSystem& files = *environment.files;
-  if (!path.empty() && !path.ends_with(applied_suffix)) {
-    const std::string applied = path + std::string{applied_suffix};
-    rename_or_fail(files, path, applied);
-    path = applied;
-    files.sync(parent_path(path));
-  }
-  tidy(steps, environment);
   if (!path.empty()) {
     files.remove(path);
   }
 }
 
-/// One rename is atomic by itself, and so is one change of the catalog.
+/// One rename is atomic by itself, and so is one change of the catalog. Staged files have a lease to delete them.
 bool needs_record(const CommitSteps& steps) {
-  return steps.moves.size() + (steps.changes.empty() ? 0 : 1) > 1 || !steps.disposals.empty();
+  return steps.moves.size() + (steps.changes.empty() ? 0 : 1) > 1 || !steps.disposals.empty() ||
+         !std::ranges::all_of(steps.discards, is_staging_path);
 }
 
-std::vector<FoundFile> list_records(const Catalog& catalog, FileSystem& files) {
-  const std::string folder = catalog.commit_folder();
-  return !folder.empty() && files.status(folder) ? list_folder(files, folder) : std::vector<FoundFile>{};
+std::vector<FoundFile> list_records(const std::string& folder, FileSystem& files) {
+  auto records = !folder.empty() && files.status(folder) ? list_folder(files, folder) : std::vector<FoundFile>{};
+  // NFS keeps a deleted file under a hidden name for as long as it is open.
+  std::erase_if(records, [](const FoundFile& file) { return is_hidden_name(file_name(file.path)); });
+  return records;
 }
 
 /// Nothing if its commit has finished meanwhile.
 std::optional<CommitRecord> read_record(FileSystem& files, const std::string& path) {
   try {
-    return archive::decode<CommitRecord>("commit", read_file(files, path));
+    return read_if_there(files, path).transform([](const std::string& text) {
+      return archive::decode<CommitRecord>("commit", text);
+    });
   } catch (const Error& error) {
-    if (files.status(path)) {
-      fail("cannot read the unfinished commit {}: {}", quote(path), error.what());
-    }
-    return std::nullopt;
+    fail("cannot read the unfinished commit {}: {}", quote(path), error.what());
   }
 }
 
@@ -246,10 +258,19 @@ void Commit::check_new_table(const TableName& name) const {
   }
 }
 
+bool Commit::drops(const FolderUse& use) const {
+  return use.temporary == catalog.commit_folder().empty() &&
+         std::ranges::any_of(steps.changes, [&](const CatalogChange& change) {
+           const auto* removal = std::get_if<change::RemoveTable>(&change);
+           return removal && removal->name == use.table;
+         });
+}
+
 void Commit::finish() {
   FileSystem& files = *environment.files;
   const CommitRecord record{tables_, std::move(steps)};
   std::string path;
+  std::optional<FileLock> record_lock;
   if (!catalog.commit_folder().empty() && needs_record(record.steps)) {
     path = join_path(catalog.commit_folder(), unique_name());
   }
@@ -257,23 +278,27 @@ void Commit::finish() {
   try {
     if (!path.empty()) {
       publish_file(path, archive::encode("commit", record), environment);
+      record_lock.emplace(path, FileLock::Mode::exclusive);
     }
     applier.apply(record.steps, catalog, false);
-  } catch (const Error&) {
-    is_pending_ = !path.empty();
-    applier.undo();
-    if (is_pending_ && files.status(path)) {
-      files.remove(path);
-      files.sync(parent_path(path));
+  } catch (const InDoubt&) {
+    // The catalog may have changed, so the only way to agree with it is forward.
+    throw;
+  } catch (const Error& error) {
+    const bool undone = tidy_up([&] {
+      applier.undo();
+      if (!path.empty() && files.status(path)) {
+        files.remove(path);
+        files.sync(parent_path(path));
+      }
+    });
+    if (!undone) {
+      throw InDoubt{error.what()};
     }
-    is_pending_ = false;
+    applier.remove_folders();
     throw;
   }
-  try {
-    conclude(path, record.steps, environment);
-  } catch (const Error& error) {
-    write_notice(fmt::format("warning: the change is made, but tidying up after it failed: {}", error.what()));
-  }
+  tidy_up([&] { conclude(path, record, std::move(lock_), catalog, environment); });
   for (const std::string& notice : notices) {
     write_notice(notice);
   }
@@ -287,7 +312,7 @@ std::unique_ptr<CatalogLock> lock_tables(Catalog& catalog, std::span<const Table
   };
   while (true) {
     auto lock = catalog.lock(tables, mode);
-    if (std::ranges::none_of(list_records(catalog, *environment.files), is_in_the_way)) {
+    if (std::ranges::none_of(list_records(catalog.commit_folder(), *environment.files), is_in_the_way)) {
       return lock;
     }
     lock.reset();
@@ -297,18 +322,22 @@ std::unique_ptr<CatalogLock> lock_tables(Catalog& catalog, std::span<const Table
 
 void roll_forward(Catalog& catalog, const Environment& environment, std::span<const TableName> needed) {
   FileSystem& files = *environment.files;
-  for (const FoundFile& file : list_records(catalog, files)) {
+  for (const FoundFile& file : list_records(catalog.commit_folder(), files)) {
     const auto record = read_record(files, file.path);
-    // A writer that is alive holds this lock until its record has gone.
-    const auto lock = record ? catalog.lock(record->tables, LockMode::write) : nullptr;
-    if (!record || !files.status(file.path)) {
+    if (!record) {
+      continue;
+    }
+    // A writer that is alive holds the first lock until its record is applied, and the second until that has gone.
+    auto lock = catalog.lock(record->tables, LockMode::write);
+    const FileLock record_lock{file.path, FileLock::Mode::if_free};
+    if (!record_lock.is_held() || !files.status(file.path)) {
       continue;
     }
     try {
       if (!file.path.ends_with(applied_suffix)) {
         Applier{files}.apply(record->steps, catalog, true);
       }
-      conclude(file.path, record->steps, environment);
+      conclude(file.path, *record, std::move(lock), catalog, environment);
     } catch (const Error& error) {
       const std::string message = fmt::format("cannot complete an interrupted change to {} (its record is {}): {}",
                                               quote(record->tables.at(0).text()), quote(file.path), error.what());
@@ -318,6 +347,16 @@ void roll_forward(Catalog& catalog, const Environment& environment, std::span<co
       write_notice("warning: " + message);
     }
   }
+}
+
+std::vector<CommitSteps> unfinished_commits(const std::string& folder, FileSystem& files) {
+  std::vector<CommitSteps> commits;
+  for (const FoundFile& file : list_records(folder, files)) {
+    if (auto record = read_record(files, file.path)) {
+      commits.push_back(std::move(record->steps));
+    }
+  }
+  return commits;
 }
 
 }  // namespace trotter

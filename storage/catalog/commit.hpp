@@ -46,7 +46,7 @@ struct CommitSteps {
 };
 
 /// One change to tables' definitions and files, which happens whole or not at all: docs/catalog.md says how.
-/// It holds the write lock while it lives, so what its owner reads from `catalog` stays true. Nothing changes until
+/// It holds the write lock until `finish`, so what its owner reads from `catalog` stays true. Nothing changes until
 /// `finish`. Rows are written through table_write.hpp, and removed through retirement.hpp.
 class Commit {
  public:
@@ -58,12 +58,13 @@ class Commit {
   /// Throws Error unless the database exists and the name is free.
   void check_new_table(const TableName& name) const;
 
+  /// Whether the steps so far drop the table that has this folder.
+  [[nodiscard]] bool drops(const FolderUse& use) const;
+
   void change(CatalogChange change) { steps.changes.push_back(std::move(change)); }
 
-  /// If it throws Error, it has undone its steps; or, if even that failed, the next use of the tables completes them.
+  /// If it throws Error, it has undone its steps; but after InDoubt, the next use of the tables may complete them.
   void finish();
-  /// Whether `finish` failed and left its record, so that the staged files must stay.
-  [[nodiscard]] bool is_pending() const { return is_pending_; }
 
   Catalog& catalog;
   const Environment& environment;
@@ -74,7 +75,6 @@ class Commit {
  private:
   std::vector<TableName> tables_;
   std::unique_ptr<CatalogLock> lock_;
-  bool is_pending_ = false;
 };
 
 /// Locks tables, having completed any commit to them that a dead process left.
@@ -84,5 +84,8 @@ std::unique_ptr<CatalogLock> lock_tables(Catalog& catalog, std::span<const Table
 /// Completes every commit that a dead process left. One that cannot be completed is a warning, unless it touches
 /// `needed`. The caller must hold no lock.
 void roll_forward(Catalog& catalog, const Environment& environment, std::span<const TableName> needed = {});
+
+/// The steps of each record in a catalog's `commit_folder`, whether or not its writer is alive. It takes no lock.
+std::vector<CommitSteps> unfinished_commits(const std::string& folder, FileSystem& files);
 
 }  // namespace trotter

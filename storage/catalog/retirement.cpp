@@ -121,7 +121,7 @@ void Retirement::drop_folders(const std::set<std::string>& folders, const std::s
     const std::string real = path_through_no_link(files_, folder);
     const auto stays = [&](const FolderUse& use) {
       if (!is_own(use) || remains_.loss == Loss::table) {
-        return !is_own(use);
+        return !is_own(use) && !commit_.drops(use);
       }
       return use.partition.empty() ? is_within(use.folder, real) : !dropped.contains(use.partition);
     };

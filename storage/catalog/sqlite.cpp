@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "runtime/error.hpp"
+#include "storage/fs/failures.hpp"
 
 namespace trotter {
 
@@ -46,6 +46,19 @@ void Sqlite::run(const std::string& sql, Row parameters, const std::function<voi
     visit(row);
   }
   check(result);
+}
+
+void Sqlite::commit() {
+  try {
+    run_script("COMMIT");
+  } catch (const Error& error) {
+    // Emptying the journal is what commits. Every write comes before that, but a sync follows it.
+    const int cause = sqlite3_extended_errcode(connection_.get());
+    if ((cause & 0xFF) == SQLITE_IOERR && cause != SQLITE_IOERR_WRITE) {
+      throw InDoubt{error.what()};
+    }
+    throw;
+  }
 }
 
 std::string Sqlite::image() const {

@@ -33,6 +33,9 @@ class Sqlite {
     run(sql, Row{parameters}, visit);
   }
 
+  /// Ends a transaction. Throws InDoubt if it failed at a point where it may have taken effect.
+  void commit();
+
   /// The bytes of a file that holds this database.
   [[nodiscard]] std::string image() const;
 

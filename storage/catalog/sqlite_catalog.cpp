@@ -1,13 +1,7 @@
 #include "storage/catalog/sqlite_catalog.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstring>
 #include <mutex>
 #include <set>
 
@@ -17,6 +11,7 @@
 #include "storage/catalog/lookup_key.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/sqlite.hpp"
+#include "storage/fs/file_lock.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/trash/refusals.hpp"
@@ -46,22 +41,10 @@ CREATE TABLE folders (table_id INTEGER, part TEXT, path TEXT, PRIMARY KEY (table
 CREATE INDEX by_path ON folders (path);
 )";
 
-/// The system releases it when its process dies.
-class FileLock final : public CatalogLock {
- public:
-  FileLock(const std::string& path, LockMode mode)
-      : descriptor_{::open(path.c_str(), (mode == LockMode::write ? O_RDWR : O_RDONLY) | O_CREAT | O_CLOEXEC, 0666)} {
-    if (descriptor_ < 0 || TEMP_FAILURE_RETRY(::flock(descriptor_, mode == LockMode::write ? LOCK_EX : LOCK_SH)) != 0) {
-      const std::string cause = std::strerror(errno);
-      ::close(descriptor_);
-      fail("cannot lock {}: {}", quote(path), cause);
-    }
-  }
-  FileLock(const FileLock&) = delete;
-  ~FileLock() override { ::close(descriptor_); }
-
- private:
-  int descriptor_;
+struct ProcessLock final : CatalogLock {
+  ProcessLock(const std::string& path, LockMode mode)
+      : held{path, mode == LockMode::write ? FileLock::Mode::exclusive : FileLock::Mode::shared} {}
+  FileLock held;
 };
 
 struct ThreadLock final : CatalogLock {
@@ -151,7 +134,7 @@ class SqliteCatalog final : public Catalog {
       for (const CatalogChange& change : changes) {
         std::visit([&](const auto& each) { make(each); }, change);
       }
-      sqlite_->run_script("COMMIT");
+      sqlite_->commit();
       if (awaits_file()) {
         // Publishing a whole file takes two syncs, where a first transaction would take five.
         publish_file(file_path(), sqlite_->image(), environment_);
@@ -176,12 +159,10 @@ class SqliteCatalog final : public Catalog {
     for (const std::string& folder : made) {
       environment_.files->sync(parent_path(folder));
     }
-    return std::make_unique<FileLock>(join_path(folder_, "catalog.lock"), mode);
+    return std::make_unique<ProcessLock>(join_path(folder_, "catalog.lock"), mode);
   }
 
-  [[nodiscard]] std::string commit_folder() const override {
-    return folder_.empty() ? "" : join_path(folder_, "commits");
-  }
+  [[nodiscard]] std::string commit_folder() const override { return folder_.empty() ? "" : commits_folder(folder_); }
 
  private:
   template <class Item>
@@ -189,7 +170,7 @@ class SqliteCatalog final : public Catalog {
     return items.empty() ? std::nullopt : std::optional{std::move(items.front())};
   }
 
-  [[nodiscard]] std::string file_path() const { return join_path(folder_, "catalog.db"); }
+  [[nodiscard]] std::string file_path() const { return catalog_file(folder_); }
   [[nodiscard]] bool awaits_file() const { return !folder_.empty() && !on_file_; }
 
   /// Until some process makes the file, an empty catalog in memory stands for it.
@@ -355,6 +336,14 @@ class SqliteCatalog final : public Catalog {
 
 std::unique_ptr<Catalog> open_sqlite_catalog(std::string folder, const Environment& environment) {
   return std::make_unique<SqliteCatalog>(std::move(folder), environment);
+}
+
+std::string catalog_file(const std::string& folder) {
+  return join_path(folder, "catalog.db");
+}
+
+std::string commits_folder(const std::string& folder) {
+  return join_path(folder, "commits");
 }
 
 }  // namespace trotter

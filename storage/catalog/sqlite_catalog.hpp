@@ -12,4 +12,8 @@ namespace trotter {
 /// memory and private. One lock covers all its tables. The environment must outlive it.
 std::unique_ptr<Catalog> open_sqlite_catalog(std::string folder, const Environment& environment);
 
+/// Where the catalog in `folder` keeps its definitions, and the records of unfinished commits.
+std::string catalog_file(const std::string& folder);
+std::string commits_folder(const std::string& folder);
+
 }  // namespace trotter

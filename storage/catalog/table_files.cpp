@@ -20,6 +20,11 @@ std::vector<PartitionFiles> list_table_files(const Table& table, const Environme
   }
   std::vector<Partition> partitions =
       table.is_partitioned() ? catalog.partitions(table, filter) : std::vector{new_partition(table, {})};
+  Warehouse::Search search{filter};
+  for (const Partition& partition : partitions) {
+    search.found.insert(partition.values);
+  }
+  environment.warehouse->note_search(table.name, std::move(search));
   if (choose) {
     choose(partitions);
   }
@@ -40,7 +45,9 @@ std::unique_ptr<ReadableFile> open_listed_file(const Table& table, const FoundFi
   FileSystem& files = *environment.files;
   const auto is_at = [&](const std::string& path) {
     const auto status = files.status(path);
-    return status && status->same_file(listed.status);
+    // A purged file's number is given out again. Only an external table's files may grow while they are read.
+    return status && status->same_file(listed.status) &&
+           (table.kind == TableKind::external || status->modified == listed.status.modified);
   };
   try {
     // An overwrite gives its new file the old one's name, so the name is checked once the file is open.
@@ -54,6 +61,10 @@ std::unique_ptr<ReadableFile> open_listed_file(const Table& table, const FoundFi
   }
   const auto lock =
       lock_tables(environment.warehouse->catalog_of(table), {&table.name, 1}, LockMode::read, environment);
+  // A commit that took it away may have been undone.
+  if (is_at(listed.path)) {
+    return files.open(listed.path);
+  }
   for (const TrashEntry& entry : Trash{environment}.entries()) {
     if (is_within(listed.path, entry.path) && is_at(data_path(entry) + listed.path.substr(entry.path.size()))) {
       return files.open(data_path(entry) + listed.path.substr(entry.path.size()));

@@ -6,6 +6,7 @@
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/failures.hpp"
 #include "storage/fs/path_text.hpp"
 
 namespace trotter {
@@ -80,7 +81,9 @@ std::vector<TrashedTable> trashed_tables(FileSystem& files) {
     try {
       tables.push_back({file.path, read_remains(files, file.path)});
     } catch (const Error& error) {
-      write_notice(fmt::format("warning: {} is left alone: {}", quote(file.path), error.what()));
+      if (files.status(file.path)) {
+        write_notice(fmt::format("warning: {} is left alone: {}", quote(file.path), error.what()));
+      }
     }
   }
   std::ranges::sort(tables, {},
@@ -109,7 +112,7 @@ bool restore_table(std::string_view name, const Environment& environment) {
   commit.steps.discards.push_back(path);
   commit.finish();
   for (const TrashEntry& entry : emptied) {
-    Trash{environment}.erase(entry);
+    tidy_up([&] { Trash{environment}.erase(entry); });
   }
   return true;
 }

@@ -1,7 +1,6 @@
 #include "storage/catalog/table_write.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <map>
 #include <mutex>
 #include <set>
@@ -12,9 +11,11 @@
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/retirement.hpp"
 #include "storage/catalog/table_files.hpp"
+#include "storage/catalog/table_guard.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/copy.hpp"
+#include "storage/fs/failures.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/trash/refusals.hpp"
 #include "storage/write/staged_output.hpp"
@@ -85,16 +86,6 @@ class TableWrite::State {
   }
   State(const State&) = delete;
 
-  ~State() {
-    try {
-      for (const auto& [home, folder] : staging_) {
-        remove_tree(files_, folder);
-      }
-    } catch (const std::exception& failure) {
-      write_notice(fmt::format("warning: {}", failure.what()));
-    }
-  }
-
   Partition add_partition(const PartitionValues& values) {
     const std::scoped_lock guard{mutex_};
     return target(values).partition;
@@ -115,10 +106,9 @@ class TableWrite::State {
       // The folder is not made before the commit, so that a failed write leaves none.
       make_folders(files_, parent_path(home));
       const std::string folder = join_path(nearest_existing(files_, home).path, staging_name());
-      files_.make_folder(folder);
-      staging_[home] = folder;
+      files_.make_folder(staging_.try_emplace(home, files_, folder).first->second.path());
     }
-    return add(into, join_path(staging_[home], std::to_string(staged_count_++)), name);
+    return add(into, join_path(staging_.at(home).path(), std::to_string(staged_count_++)), name);
   }
 
   std::string staged(const PartitionValues& values, std::string_view name) {
@@ -128,6 +118,7 @@ class TableWrite::State {
 
   void move_in(const PartitionValues& values, const std::string& path) {
     check_removable(path, "move", environment_);
+    check_holds_no_table(path, "move", environment_);
     const std::string folder = add_partition(values).storage.location;
     if (is_within(path_through_no_link(files_, folder), path_through_no_link(files_, path))) {
       fail("cannot move {} into {}, which it holds", quote(path), quote(folder));
@@ -135,6 +126,7 @@ class TableWrite::State {
     // A link would point elsewhere once it was moved.
     const auto status = files_.status(path, FileSystem::Links::keep);
     if (status && status->kind != FileKind::link && status->device == nearest_existing(files_, folder).status.device) {
+      sync_tree(files_, path, *status);
       const std::scoped_lock guard{mutex_};
       add(target(values), path, file_name(path));
     } else {
@@ -151,10 +143,10 @@ class TableWrite::State {
   FileSystem& files() { return files_; }
 
   void commit() {
-    for (const auto& [home, folder] : staging_) {
-      if (const auto status = files_.status(folder)) {
-        sync_tree(files_, folder, *status);
-        files_.sync(parent_path(folder));
+    for (const auto& [home, lease] : staging_) {
+      if (const auto status = files_.status(lease.path())) {
+        sync_tree(files_, lease.path(), *status);
+        files_.sync(parent_path(lease.path()));
       }
     }
     Commit commit{catalog_, {table_.name}, environment_};
@@ -174,23 +166,24 @@ class TableWrite::State {
     if (!put.partitions.empty()) {
       commit.change(std::move(put));
     }
-    for (const auto& [home, folder] : staging_) {
-      commit.steps.discards.push_back(folder);
+    for (const auto& [home, lease] : staging_) {
+      commit.steps.discards.push_back(lease.path());
     }
     try {
       commit.finish();
-    } catch (const Error&) {
-      if (commit.is_pending()) {
-        staging_.clear();
+    } catch (const InDoubt&) {
+      for (auto& [home, lease] : staging_) {
+        lease.abandon();
       }
       throw;
     }
-    // The commit has deleted them, or its record still needs them.
     staging_.clear();
     for (const std::string& path : copied_) {
-      if (files_.status(path, FileSystem::Links::keep)) {
-        write_notice(describe_removal(Trash{environment_}.put(path, Removal::deletion)));
-      }
+      tidy_up([&] {
+        if (files_.status(path, FileSystem::Links::keep)) {
+          write_notice(describe_removal(Trash{environment_}.put(path, Removal::deletion)));
+        }
+      });
     }
   }
 
@@ -266,6 +259,9 @@ class TableWrite::State {
     if (old && (replaces_rows(mode_) ? old->storage.location != folder : old->storage != partition.storage)) {
       fail_changed(table_);
     }
+    if (old && replaces_rows(mode_) && was_missed(partition.values)) {
+      fail_changed(table_);
+    }
     if (replaces_rows(mode_)) {
       retirement.clear(old.value_or(partition), files_to_spare(target));
     } else if (mode_ == WriteMode::fill_empty || is_immutable(table_)) {
@@ -278,6 +274,21 @@ class TableWrite::State {
       put.partitions.push_back(partition);
     }
     return true;
+  }
+
+  /// Whether this statement would have read the partition, had another job made it sooner.
+  bool was_missed(const PartitionValues& values) {
+    if (!missed_) {
+      missed_.emplace();
+      for (const auto& [filter, found] : environment_.warehouse->searches_of(table_.name)) {
+        for (Partition& partition : catalog_.partitions(table_, filter)) {
+          if (!found.contains(partition.values)) {
+            missed_->insert(std::move(partition.values));
+          }
+        }
+      }
+    }
+    return missed_->contains(values);
   }
 
   /// The files that are being loaded and, if this statement read the folder, those that have been added since.
@@ -336,11 +347,12 @@ class TableWrite::State {
   std::mutex mutex_;
   std::map<PartitionValues, Target> targets_;
   /// By `home_of` the partitions that they serve.
-  std::map<std::string, std::string> staging_;
+  std::map<std::string, Lease> staging_;
   size_t staged_count_ = 0;
   /// What `move_in` had to copy.
   std::vector<std::string> copied_;
   std::set<std::string> claimed_;
+  std::optional<std::set<PartitionValues>> missed_;
 };
 
 TableWrite::TableWrite(Table table, WriteMode mode, const Environment& environment)

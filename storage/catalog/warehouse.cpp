@@ -1,7 +1,6 @@
 #include "storage/catalog/warehouse.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <utility>
 
 #include "runtime/error.hpp"
@@ -9,11 +8,10 @@
 #include "storage/catalog/commit.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/sqlite_catalog.hpp"
-#include "storage/fs/console.hpp"
+#include "storage/fs/lease.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/fs/paths.hpp"
-#include "storage/write/staged_output.hpp"
 
 namespace trotter {
 namespace {
@@ -32,15 +30,7 @@ void refuse_other_catalogs(const Settings& settings) {
 
 Warehouse::Warehouse(const Environment& environment) : environment_{environment} {}
 
-Warehouse::~Warehouse() {
-  try {
-    if (!temporary_folder_.empty()) {
-      remove_tree(*environment_.files, temporary_folder_);
-    }
-  } catch (const std::exception& failure) {
-    write_notice(fmt::format("warning: {}", failure.what()));
-  }
-}
+Warehouse::~Warehouse() = default;
 
 Catalog& Warehouse::catalog() {
   const std::scoped_lock guard{mutex_};
@@ -147,14 +137,15 @@ std::string Warehouse::default_location(const TableName& name, bool temporary) {
   if (!temporary) {
     return join_path(folder, fold_name(name.table));
   }
-  if (temporary_folder_.empty()) {
-    temporary_folder_ = join_path(trotter_home(), "temporary/" + unique_name());
+  if (!temporary_folder_) {
+    temporary_folder_ =
+        std::make_unique<Lease>(*environment_.files, join_path(trotter_home(), "temporary/" + unique_name()));
   }
-  return join_path(temporary_folder_, unique_name());
+  return join_path(temporary_folder_->path(), unique_name());
 }
 
 bool Warehouse::is_scratch(const std::string& folder) const {
-  return !temporary_folder_.empty() && is_within(folder, temporary_folder_);
+  return temporary_folder_ && is_within(folder, temporary_folder_->path());
 }
 
 std::optional<StoredFunction> Warehouse::find_function(std::string_view name) {
@@ -170,18 +161,31 @@ std::optional<StoredFunction> Warehouse::find_function(std::string_view name) {
 void Warehouse::start_statement() {
   const std::scoped_lock guard{mutex_};
   files_read_.clear();
+  searches_.clear();
   rolled_forward_ = false;
 }
 
 void Warehouse::note_read(const std::string& folder, const std::vector<FoundFile>& files) {
   const std::scoped_lock guard{mutex_};
-  files_read_.insert_or_assign(folder, files);
+  // Files that only a later listing finds have not been read by every part of the statement.
+  files_read_.try_emplace(folder, files);
 }
 
 std::optional<std::vector<FoundFile>> Warehouse::files_read(const std::string& folder) const {
   const std::scoped_lock guard{mutex_};
   const auto found = files_read_.find(folder);
   return found == files_read_.end() ? std::nullopt : std::optional{found->second};
+}
+
+void Warehouse::note_search(const TableName& table, Search search) {
+  const std::scoped_lock guard{mutex_};
+  searches_[table.text()].push_back(std::move(search));
+}
+
+std::vector<Warehouse::Search> Warehouse::searches_of(const TableName& table) const {
+  const std::scoped_lock guard{mutex_};
+  const auto found = searches_.find(table.text());
+  return found == searches_.end() ? std::vector<Search>{} : found->second;
 }
 
 }  // namespace trotter

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "storage/fs/files.hpp"
 
 namespace trotter {
+
+class Lease;
 
 /// One session's view of the tables: the shared catalog, which is opened on first use, and what only the session has.
 /// Names may be given in any case. Any thread may look things up; only the session's own thread changes it.
@@ -71,6 +74,15 @@ class Warehouse {
   void note_read(const std::string& folder, const std::vector<FoundFile>& files);
   [[nodiscard]] std::optional<std::vector<FoundFile>> files_read(const std::string& folder) const;
 
+  /// A search of a table's partitions, and all that it found.
+  struct Search {
+    PartitionFilter filter;
+    std::set<PartitionValues> found;
+  };
+  /// The same for partitions, so that its overwrite does not replace one that was made since.
+  void note_search(const TableName& table, Search search);
+  [[nodiscard]] std::vector<Search> searches_of(const TableName& table) const;
+
  private:
   /// Null until it has a table.
   Catalog* temporary_tables() const;
@@ -81,8 +93,9 @@ class Warehouse {
   std::unique_ptr<Catalog> catalog_;
   std::unique_ptr<Catalog> temporary_catalog_;
   bool rolled_forward_ = false;
-  std::string temporary_folder_;
+  std::unique_ptr<Lease> temporary_folder_;
   std::map<std::string, std::vector<FoundFile>> files_read_;
+  std::map<std::string, std::vector<Search>> searches_;
 };
 
 }  // namespace trotter

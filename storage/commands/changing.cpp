@@ -2,6 +2,7 @@
 #include <charconv>
 #include <ctime>
 
+#include "storage/catalog/table_guard.hpp"
 #include "storage/commands/actions.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/path_text.hpp"
@@ -110,6 +111,7 @@ void remove(Invocation& call) {
   // One refusal shows that the command is not what its author meant, so none of it is carried out.
   for (const Item& item : items) {
     check_removable(item.path, "delete", call.environment);
+    check_holds_no_table(item.path, "delete", call.environment);
   }
   for (const Item& item : items) {
     call.attempt([&] {

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "storage/catalog/table_guard.hpp"
 #include "storage/commands/actions.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/failures.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/trash/refusals.hpp"
 #include "storage/trash/trash.hpp"
@@ -107,6 +109,7 @@ void copy_one(Invocation& call, const Item& source, const Target& target) {
 void move_one(Invocation& call, const Item& source, const Target& target) {
   FileSystem& files = call.files();
   check_removable(source.path, "move", call.environment);
+  check_holds_no_table(source.path, "move", call.environment);
   require_apart(call, source, target);
   Trash trash{call.environment};
   const auto existing = files.status(target.path, FileSystem::Links::keep);
@@ -117,7 +120,10 @@ void move_one(Invocation& call, const Item& source, const Target& target) {
   }
   make_folders(files, parent_path(target.path));
   switch (files.rename(source.path, target.path)) {
-    case FileSystem::Renamed::done: break;
+    case FileSystem::Renamed::done:
+      sync_or_take_back([&] { files.sync(parent_path(target.path)); },
+                        [&] { rename_or_fail(files, target.path, source.path); });
+      break;
     case FileSystem::Renamed::target_exists: fail_on(target.shown, "File exists");
     case FileSystem::Renamed::other_device:
       copy_whole(call, source, target, IfExists::fail, true);

@@ -1,10 +1,13 @@
 #include <algorithm>
 
+#include "storage/catalog/recovery.hpp"
 #include "storage/catalog/table_trash.hpp"
 #include "storage/catalog/warehouse.hpp"
 #include "storage/commands/actions.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/file_lock.hpp"
+#include "storage/trash/expiry.hpp"
 #include "storage/trash/trash.hpp"
 
 namespace trotter {
@@ -14,6 +17,7 @@ constexpr std::string_view usage = R"(Usage: trotter trash COMMAND
   list                 show what is in the trash, oldest first
   restore NAME [PATH]  move an entry back, or to PATH; it never overwrites
   restore [DB.]TABLE   undo the latest DROP, TRUNCATE or overwrite of a table
+  expire               delete now what is past its age, or past the size cap
   empty                delete every entry for good)";
 
 void list_entries(const Trash& trash, FileSystem& files) {
@@ -49,6 +53,14 @@ int run_trash_command(std::span<const std::string> words, const Environment& env
   Trash trash{environment};
   const auto is = [&](std::string_view name, size_t size) { return words.size() == size && words[0] == name; };
   call.attempt([&] {
+    if (is("expire", 1)) {
+      expire_trash(environment);
+      return;
+    }
+    std::optional<FileLock> lock;
+    if (!is("list", 1) && environment.files->status(trash_folder())) {
+      lock.emplace(trash_lock_path(), FileLock::Mode::exclusive);
+    }
     if (is("list", 1)) {
       list_entries(trash, *environment.files);
     } else if (is("restore", 2) && !trash.find(words[1]) && restore_as_table(words[1], environment)) {
@@ -57,12 +69,16 @@ int run_trash_command(std::span<const std::string> words, const Environment& env
       const auto target = words.size() == 3 ? std::optional{call.resolve(words[2])} : std::nullopt;
       write_notice("restored " + quote(trash.restore(words[1], target)));
     } else if (is("empty", 1)) {
+      if (commit_needs_trash(*environment.files)) {
+        fail("cannot empty the trash while a restore is unfinished");
+      }
       for (const TrashedTable& table : trashed_tables(*environment.files)) {
         call.attempt([&] { environment.files->remove(table.path); });
       }
       for (const TrashEntry& entry : trash.entries()) {
         call.attempt([&] { trash.erase(entry); });
       }
+      trash.forget_lost(0);
     } else if (is("--help", 1)) {
       write_output(fmt::format("{}\n", usage));
     } else {

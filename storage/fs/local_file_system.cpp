@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +16,7 @@
 #include <utility>
 
 #include "runtime/error.hpp"
+#include "storage/fs/disk.hpp"
 #include "storage/fs/path_text.hpp"
 
 namespace trotter {
@@ -138,7 +140,7 @@ class LocalFile final : public ReadableFile, public WritableFile {
   uint64_t written_back_ = 0;
 };
 
-class LocalFileSystem final : public FileSystem {
+class LocalFileSystem final : public Disk {
  public:
   std::optional<FileStatus> status(const std::string& path, Links links) override {
     struct stat found;
@@ -215,6 +217,18 @@ class LocalFileSystem final : public FileSystem {
       fail("cannot move {} to {}: {}", quote(from), quote(to), std::strerror(cause));
     }
     return Renamed::other_device;
+  }
+
+  bool exchange(const std::string& one, const std::string& other) override {
+    const bool done = ::renameat2(AT_FDCWD, c_path(one), AT_FDCWD, c_path(other), RENAME_EXCHANGE) == 0;
+    require(done || errno == EINVAL || errno == EXDEV, "replace", other);
+    return done;
+  }
+
+  uint64_t capacity(const std::string& path) override {
+    struct statvfs disk;
+    require(::statvfs(c_path(path), &disk) == 0, "look at", path);
+    return disk.f_blocks * disk.f_frsize;
   }
 
   void remove(const std::string& path) override { require(::remove(c_path(path)) == 0, "remove", path); }

@@ -1,32 +1,29 @@
 #include "storage/fs/scratch_folder.hpp"
 
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 
 #include "runtime/error.hpp"
-#include "storage/fs/console.hpp"
-#include "storage/fs/files.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
 
 namespace trotter {
+namespace {
 
-ScratchFolder::ScratchFolder() {
+std::string temporary_root() {
   const char* chosen = std::getenv("TMPDIR");
-  const std::string parent = absolute_path(chosen && *chosen ? chosen : "/tmp", start_folder());
-  path_ = join_path(parent, "trotter-XXXXXX");
-  if (mkdtemp(path_.data()) == nullptr) {
-    throw Error{{.message = fmt::format("cannot make a temporary folder in {}: {}", parent, std::strerror(errno)),
-                 .hint = "set TMPDIR to a folder that you can write in"}};
-  }
+  return absolute_path(chosen && *chosen ? chosen : "/tmp", start_folder());
 }
 
-ScratchFolder::~ScratchFolder() {
+}  // namespace
+
+ScratchFolder::ScratchFolder() : lease_{local_file_system(), join_path(temporary_root(), "trotter-" + unique_name())} {
   try {
-    remove_tree(local_file_system(), path_);
+    if (!local_file_system().make_folder(path(), 0700)) {
+      fail("{} exists", quote(path()));
+    }
   } catch (const Error& error) {
-    write_notice(fmt::format("warning: temporary files are left behind: {}", error.what()));
+    throw Error{{.message = fmt::format("cannot make a temporary folder in {}: {}", temporary_root(), error.what()),
+                 .hint = "set TMPDIR to a folder that you can write in"}};
   }
 }
 

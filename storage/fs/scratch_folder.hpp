@@ -2,20 +2,19 @@
 
 #include <string>
 
+#include "storage/fs/lease.hpp"
+
 namespace trotter {
 
 /// A new local folder under `TMPDIR` that only this user can enter. It goes, with all it holds, when the object does.
 class ScratchFolder {
  public:
   ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
 
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& path() const { return lease_.path(); }
 
  private:
-  std::string path_;
+  Lease lease_;
 };
 
 }  // namespace trotter

@@ -10,6 +10,8 @@
 
 #include "runtime/error.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/disk.hpp"
+#include "storage/fs/failures.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
@@ -23,10 +25,6 @@ using Renamed = FileSystem::Renamed;
 
 constexpr std::string_view record_version = "1";
 
-std::string records_folder() {
-  return join_path(trash_folder(), "records");
-}
-
 /// The path is last, and runs to the final newline, so that it may hold any byte.
 std::string write_record(const TrashEntry& entry) {
   return fmt::format("trotter-trash {}\ntime {}\ncause {}\nplace {}\npath {}\n", record_version, entry.time,
@@ -34,9 +32,9 @@ std::string write_record(const TrashEntry& entry) {
                      entry.path);
 }
 
-/// Nothing if the record is unfinished, or of another version.
+/// Nothing if the record is unfinished, of another version, or gone.
 std::optional<TrashEntry> read_record(FileSystem& files, const std::string& name) {
-  const std::string record = read_file(files, join_path(records_folder(), name));
+  const std::string record = read_if_there(files, join_path(trash_records_folder(), name)).value_or("");
   const auto value = [&](std::string_view key) {
     const size_t start = record.find(key);
     return start == std::string::npos ? std::string_view{} : std::string_view{record}.substr(start + key.size());
@@ -51,6 +49,14 @@ std::optional<TrashEntry> read_record(FileSystem& files, const std::string& name
   return write_record(entry) == record ? std::optional{entry} : std::nullopt;
 }
 
+/// Whether a record that cannot be read was cut short by a crash, before its data moved, or has gone.
+bool is_unfinished(FileSystem& files, const std::string& name) {
+  const std::string heading = fmt::format("trotter-trash {}\n", record_version);
+  const std::string record = read_if_there(files, join_path(trash_records_folder(), name)).value_or("");
+  return heading.starts_with(record.substr(0, std::min(record.find('\0'), heading.size()))) &&
+         !files.status(data_path({.name = name}), Links::keep);
+}
+
 /// What is thrown away stays as private as it could have been before.
 void make_private_folder(FileSystem& files, const std::string& folder) {
   if (files.make_folder(folder, 0700)) {
@@ -58,9 +64,14 @@ void make_private_folder(FileSystem& files, const std::string& folder) {
   }
 }
 
+/// Where the data is while it is being deleted, so that no part of it can be taken for the whole.
+std::string doomed_path(const TrashEntry& entry) {
+  return join_path(parent_path(data_path(entry)), fmt::format("{}erasing-{}", private_name_prefix, entry.name));
+}
+
 }  // namespace
 
-TrashEntry Trash::put(const std::string& path, Removal removal) {
+TrashEntry Trash::start_entry(const std::string& path, Removal removal) {
   FileSystem& files = *environment_.files;
   check_removable(path, removal == Removal::deletion ? "delete" : "overwrite", environment_);
   TrashEntry entry{.path = path_in_real_folder(files, path), .time = std::time(nullptr), .removal = removal};
@@ -69,22 +80,59 @@ TrashEntry Trash::put(const std::string& path, Removal removal) {
   if (is_within(entry.path, files.real_path(trash_folder()).value_or(trash_folder()))) {
     fail("{} is in the trash already; `trotter trash empty` deletes it for good", quote(path));
   }
-  take(entry.path, entry);
   return entry;
+}
+
+TrashEntry Trash::put(const std::string& path, Removal removal) {
+  TrashEntry entry = start_entry(path, removal);
+  take(entry.path, entry);
+  sync_or_take_back([&] { environment_.files->sync(parent_path(data_path(entry))); }, [&] { restore(entry.name); });
+  return entry;
+}
+
+std::optional<TrashEntry> Trash::swap(const std::string& replacement, const std::string& path) {
+  auto* const disk = dynamic_cast<Disk*>(environment_.files);
+  if (disk == nullptr) {
+    return std::nullopt;
+  }
+  // The replacement enters the trash first, so the old data is always either in its place or under a record.
+  TrashEntry entry = start_entry(path, Removal::overwrite);
+  take(replacement, entry);
+  const std::string data = data_path(entry);
+  try {
+    if (disk->exchange(data, path)) {
+      sync_or_take_back([&] { disk->sync(parent_path(path)); },
+                        [&] {
+                          if (!disk->exchange(data, path)) {
+                            fail("cannot put back the old {}", quote(path));
+                          }
+                        });
+      return entry;
+    }
+    rename_or_fail(*disk, data, replacement);
+  } catch (const InDoubt&) {
+    throw;
+  } catch (const Error&) {
+    tidy_up([&] { erase(entry); });
+    throw;
+  }
+  forget(entry);
+  return std::nullopt;
 }
 
 void Trash::put_as(const std::string& data, TrashEntry entry) {
   set_up();
   // An interrupted attempt may have left the record.
-  remove_tree(*environment_.files, join_path(records_folder(), entry.name));
+  remove_tree(*environment_.files, join_path(trash_records_folder(), entry.name));
   take(data, entry);
+  environment_.files->sync(parent_path(data_path(entry)));
 }
 
 void Trash::set_up() {
   FileSystem& files = *environment_.files;
   make_folders(files, trotter_home());
   make_private_folder(files, trash_folder());
-  make_private_folder(files, records_folder());
+  make_private_folder(files, trash_records_folder());
 }
 
 void Trash::take(const std::string& data, TrashEntry& entry) {
@@ -109,7 +157,7 @@ bool Trash::try_put(const std::string& data, TrashEntry& entry) {
   }
   // Creating the record claims the name. It is durable before the data moves, so no data is ever without one.
   for (size_t attempt = 2;; entry.name = fmt::format("{}-{}", stem, attempt++)) {
-    const std::string record_path = join_path(records_folder(), entry.name);
+    const std::string record_path = join_path(trash_records_folder(), entry.name);
     const auto record = files.create(record_path);
     if (!record) {
       continue;
@@ -119,7 +167,7 @@ bool Trash::try_put(const std::string& data, TrashEntry& entry) {
       record->append(write_record(entry));
       record->close();
       files.sync(record_path);
-      files.sync(records_folder());
+      files.sync(trash_records_folder());
       renamed = files.rename(data, data_path(entry));
     } catch (const Error&) {
       forget(entry);
@@ -138,25 +186,28 @@ bool Trash::try_put(const std::string& data, TrashEntry& entry) {
 std::vector<TrashEntry> Trash::entries() const {
   FileSystem& files = *environment_.files;
   std::vector<TrashEntry> entries;
-  if (!files.status(records_folder())) {
+  if (!files.status(trash_records_folder())) {
     return entries;
   }
-  for (const FolderEntry& record : files.list(records_folder())) {
+  std::vector<FolderEntry> records = files.list(trash_records_folder());
+  std::ranges::stable_sort(records, {}, [](const FolderEntry& record) { return record.status.changed; });
+  for (const FolderEntry& record : records) {
     if (const auto entry = read_record(files, record.name)) {
       if (files.status(data_path(*entry), Links::keep)) {
         entries.push_back(*entry);
       }
-    } else if (record.status.size > 0) {
+    } else if (!is_unfinished(files, record.name)) {
       write_notice(fmt::format("warning: the trash record {} is damaged or from a later trotter; it is left alone",
-                               quote(join_path(records_folder(), record.name))));
+                               quote(join_path(trash_records_folder(), record.name))));
     }
   }
+  std::ranges::stable_sort(entries, {}, &TrashEntry::time);
   return entries;
 }
 
 std::optional<TrashEntry> Trash::find(std::string_view name) const {
   FileSystem& files = *environment_.files;
-  const auto status = name.contains('/') ? std::nullopt : files.status(join_path(records_folder(), name));
+  const auto status = name.contains('/') ? std::nullopt : files.status(join_path(trash_records_folder(), name));
   return status && !status->is_folder() ? read_record(files, std::string{name}) : std::nullopt;
 }
 
@@ -181,18 +232,50 @@ std::string Trash::restore(std::string_view name, std::optional<std::string> tar
                    .hint = fmt::format("move it away, or name another place: trotter trash restore {} PATH", name)}};
     case Renamed::other_device: fail("cannot restore to {}: it is on another file system", quote(path));
   }
-  files.sync(parent_path(path));
-  forget(*entry);
+  sync_or_take_back([&] { files.sync(parent_path(path)); }, [&] { rename_or_fail(files, path, data); });
+  tidy_up([&] { forget(*entry); });
   return path;
 }
 
 void Trash::erase(const TrashEntry& entry) {
-  remove_tree(*environment_.files, data_path(entry));
+  FileSystem& files = *environment_.files;
+  const std::string doomed = doomed_path(entry);
+  if (files.status(data_path(entry), Links::keep)) {
+    rename_or_fail(files, data_path(entry), doomed);
+    files.sync(parent_path(doomed));
+  }
+  remove_tree(files, doomed);
   forget(entry);
+}
+
+void Trash::forget_lost(int64_t time) {
+  // Data on another file system may only be unplugged.
+  constexpr int64_t year = 365L * 24 * 3600;
+  FileSystem& files = *environment_.files;
+  if (!files.status(trash_records_folder())) {
+    return;
+  }
+  for (const FolderEntry& record : files.list(trash_records_folder())) {
+    const auto entry = read_record(files, record.name);
+    if (!entry && record.status.modified / 1000 <= time && is_unfinished(files, record.name)) {
+      files.remove(join_path(trash_records_folder(), record.name));
+    } else if (entry && !files.status(data_path(*entry), Links::keep) &&
+               (entry->time <= time - (entry->beside ? year : 0) || files.status(doomed_path(*entry), Links::keep))) {
+      tidy_up([&] { erase(*entry); });
+    }
+  }
 }
 
 std::string trash_folder() {
   return join_path(trotter_home(), "trash");
+}
+
+std::string trash_records_folder() {
+  return join_path(trash_folder(), "records");
+}
+
+std::string trash_lock_path() {
+  return join_path(trash_folder(), "lock");
 }
 
 std::string entry_name(const TrashEntry& entry) {
@@ -215,8 +298,9 @@ std::string data_path(const TrashEntry& entry) {
 
 void Trash::forget(const TrashEntry& entry) {
   FileSystem& files = *environment_.files;
-  files.remove(join_path(records_folder(), entry.name));
-  if (const std::string folder = parent_path(data_path(entry)); entry.beside && files.list(folder).empty()) {
+  files.remove(join_path(trash_records_folder(), entry.name));
+  if (const std::string folder = parent_path(data_path(entry));
+      entry.beside && files.status(folder) && files.list(folder).empty()) {
     files.remove(folder);
   }
 }

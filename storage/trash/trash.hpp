@@ -33,6 +33,9 @@ class Trash {
 
   /// Moves a file, link or folder into the trash. Throws Error, with nothing moved, if `check_removable` does.
   TrashEntry put(const std::string& path, Removal removal);
+  /// Puts `replacement`, which is on the same file system, in the place of `path`, and that in the trash, in one atomic
+  /// step. Gives nothing, with nothing changed, if the file system cannot. If it fails, `replacement` may be gone.
+  std::optional<TrashEntry> swap(const std::string& replacement, const std::string& path);
   /// Moves `data`, which was taken from `entry.path`, into the trash. The entry's name must be one that only the caller
   /// uses. It makes no check.
   void put_as(const std::string& data, TrashEntry entry);
@@ -48,8 +51,12 @@ class Trash {
   std::string restore(std::string_view name, std::optional<std::string> target = {});
   /// Deletes an entry for good.
   void erase(const TrashEntry& entry);
+  /// Finishes each `erase` that was interrupted, and drops the records from before `time` that have no data.
+  void forget_lost(int64_t time);
 
  private:
+  /// Makes the checks for taking `path`.
+  TrashEntry start_entry(const std::string& path, Removal removal);
   /// Gives false if the data would have to cross to another file system.
   bool try_put(const std::string& data, TrashEntry& entry);
   void take(const std::string& data, TrashEntry& entry);
@@ -59,6 +66,9 @@ class Trash {
 };
 
 std::string trash_folder();
+std::string trash_records_folder();
+/// Expiry holds this file's lock, and so does whatever needs entries to stay.
+std::string trash_lock_path();
 
 /// The time in UTC and the file's name, in characters that need no quoting in a shell.
 std::string entry_name(const TrashEntry& entry);

@@ -1,12 +1,9 @@
 #include "storage/write/staged_output.hpp"
 
-#include <unistd.h>
-
-#include <exception>
-#include <tuple>
-
 #include "runtime/error.hpp"
+#include "storage/catalog/table_guard.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/failures.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/mounts.hpp"
 #include "storage/fs/path_text.hpp"
@@ -21,18 +18,20 @@ namespace {
                .hint = "choose another name, or move it to the trash first with rmf"}};
 }
 
-}  // namespace
-
-std::string unique_name() {
-  uint64_t random = 0;
-  if (::getentropy(&random, sizeof random) != 0) {
-    fail("cannot get random bytes to name a staged file");
-  }
-  return fmt::format("{}-{:016x}", ::getpid(), random);
+/// Missing parents are made only at the end, so that a failed job cannot leave them, or take them from another.
+std::string staging_path(const std::string& target, IfExists if_exists, const Environment& environment) {
+  check_output(target, if_exists, environment);
+  return join_path(nearest_existing(*environment.files, parent_path(target)).path, staging_name());
 }
+
+}  // namespace
 
 std::string staging_name() {
   return fmt::format("{}staging-{}", private_name_prefix, unique_name());
+}
+
+bool is_staging_path(std::string_view path) {
+  return file_name(path).starts_with(fmt::format("{}staging-", private_name_prefix));
 }
 
 void sync_tree(FileSystem& files, const std::string& path, const FileStatus& status) {
@@ -60,77 +59,81 @@ void check_output(const std::string& target, IfExists if_exists, const Environme
       fail_exists(target);
     }
     check_removable(target, "overwrite", environment);
+    check_holds_no_table(target, "overwrite", environment);
   } else if (const FoundFile parent = nearest_existing(files, target); !parent.status.is_folder()) {
     fail("cannot write {}: {} is not a folder", quote(target), quote(parent.path));
   }
 }
 
 StagedOutput::StagedOutput(std::string target, IfExists if_exists, const Environment& environment)
-    : target_{std::move(target)}, if_exists_{if_exists}, environment_{environment} {
-  check_output(target_, if_exists_, environment_);
-  // Missing parents are made only at the end, so that a failed job cannot leave them, or take them from another.
-  path_ = join_path(nearest_existing(*environment.files, parent_path(target_)).path, staging_name());
-}
+    : target_{std::move(target)},
+      if_exists_{if_exists},
+      environment_{environment},
+      lease_{*environment.files, staging_path(target_, if_exists, environment)} {}
 
 StagedOutput::~StagedOutput() {
-  if (published_) {
-    return;
-  }
-  try {
-    remove_tree(*environment_.files, path_);
-    for (; !made_parents_.empty(); made_parents_.pop_back()) {
+  tidy_up([&] {
+    for (; !published_ && !made_parents_.empty(); made_parents_.pop_back()) {
       environment_.files->remove(made_parents_.back());
     }
-  } catch (const std::exception& failure) {
-    write_notice(fmt::format("warning: {}", failure.what()));
-  }
+  });
 }
 
 void StagedOutput::publish() {
   FileSystem& files = *environment_.files;
-  const auto status = files.status(path_);
+  const auto status = files.status(path());
   if (!status) {
     fail("cannot write {}: its staged files were removed while the job ran", quote(target_));
   }
-  sync_tree(files, path_, *status);
+  sync_tree(files, path(), *status);
   make_folders(files, parent_path(target_), &made_parents_);
-
-  Trash trash{environment_};
-  std::optional<TrashEntry> replaced;
-  if (if_exists_ == IfExists::replace && files.status(target_, FileSystem::Links::keep)) {
-    replaced = trash.put(target_, Removal::overwrite);
-  }
-  try {
-    move_into_place();
-  } catch (const Error&) {
-    if (replaced) {
-      trash.restore(replaced->name);
+  if (!move_into_place()) {
+    if (if_exists_ == IfExists::fail) {
+      fail_exists(target_);
     }
-    throw;
+    replace();
   }
   published_ = true;
-  if (replaced) {
-    write_notice(describe_removal(*replaced));
-  }
 }
 
-void StagedOutput::move_into_place() {
+void StagedOutput::replace() {
+  Trash trash{environment_};
+  std::optional<TrashEntry> old = trash.swap(path(), target_);
+  if (!old) {
+    // This takes two renames. From the first on, the lease sees to it that the target does not stay missing.
+    lease_.promise(target_);
+    old = trash.put(target_, Removal::overwrite);
+    try {
+      if (!move_into_place()) {
+        fail_exists(target_);
+      }
+    } catch (const Error& error) {
+      if (!tidy_up([&] { trash.restore(old->name); })) {
+        write_notice(describe_removal(*old));
+        throw InDoubt{error.what()};
+      }
+      throw;
+    }
+  }
+  write_notice(describe_removal(*old));
+}
+
+bool StagedOutput::move_into_place() {
   FileSystem& files = *environment_.files;
-  switch (files.rename(path_, target_)) {
+  switch (files.rename(path(), target_)) {
     case FileSystem::Renamed::done: break;
-    case FileSystem::Renamed::target_exists: fail_exists(target_);
+    case FileSystem::Renamed::target_exists: return false;
     case FileSystem::Renamed::other_device: fail("cannot write {}: its folder moved while the job ran", quote(target_));
   }
-  try {
-    files.sync(parent_path(target_));
-    for (const std::string& made : made_parents_) {
-      files.sync(parent_path(made));
-    }
-  } catch (const Error&) {
-    // A write that reports failure must not have an output.
-    std::ignore = files.rename(target_, path_);
-    throw;
-  }
+  sync_or_take_back(
+      [&] {
+        files.sync(parent_path(target_));
+        for (const std::string& made : made_parents_) {
+          files.sync(parent_path(made));
+        }
+      },
+      [&] { rename_or_fail(files, target_, path()); });
+  return true;
 }
 
 StagedFolder::StagedFolder(std::string target, IfExists if_exists, const Environment& environment)

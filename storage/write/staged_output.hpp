@@ -7,16 +7,16 @@
 
 #include "runtime/environment.hpp"
 #include "runtime/file_system.hpp"
+#include "storage/fs/lease.hpp"
 
 namespace trotter {
 
 /// What to do when an output's name is taken.
 enum class IfExists : uint8_t { fail, replace };
 
-/// It holds the process's id, so that a person can tell whether what it names is still in use.
-std::string unique_name();
 /// A hidden and unique name for what is being built.
 std::string staging_name();
+bool is_staging_path(std::string_view path);
 /// Syncs a file, or a folder and all that it holds.
 void sync_tree(FileSystem& files, const std::string& path, const FileStatus& status);
 /// Makes a small file, whole and durably. Throws Error if the name is taken.
@@ -26,7 +26,7 @@ void publish_file(const std::string& path, std::string_view bytes, const Environ
 void check_output(const std::string& target, IfExists if_exists, const Environment& environment);
 
 /// A file or folder that is built under a hidden name near its target, and appears whole or not at all.
-/// If it is destroyed before it is published, it leaves nothing behind.
+/// If it is destroyed before it is published, it leaves nothing behind; if its process dies, the next one tidies up.
 class StagedOutput {
  public:
   /// Makes the checks of `check_output`, and no file yet. The environment must outlive this object.
@@ -35,19 +35,21 @@ class StagedOutput {
   ~StagedOutput();
 
   /// Where to build it.
-  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::string& path() const { return lease_.path(); }
 
   /// Syncs all of it, makes the target's missing parents, and renames it. What it replaces goes to the trash.
-  /// Requires that its files are closed.
+  /// Requires that its files are closed. If it throws any Error but InDoubt, the target is as it was.
   void publish();
 
  private:
-  void move_into_place();
+  /// Gives false if the name is taken.
+  bool move_into_place();
+  void replace();
 
   std::string target_;
   IfExists if_exists_;
   const Environment& environment_;
-  std::string path_;
+  Lease lease_;
   std::vector<std::string> made_parents_;
   bool published_ = false;
 };

@@ -274,6 +274,23 @@ TEST_CASE("an overwrite that read its target loses no other job's rows", "[catal
   }
 }
 
+TEST_CASE("an overwrite that read its table does not replace a partition that it missed", "[catalog]") {
+  const Scratch scratch;
+  Job job{scratch};
+  Job other{scratch};
+  job.write(job.define("t", one_key()), WriteMode::create, {{{"a"}, "1"}});
+  const bool would_have_read = GENERATE(false, true);
+  list_table_files(job.table(), job.environment, would_have_read ? PartitionFilter{} : PartitionFilter{{0, {"a"}}});
+  other.write(other.table(), WriteMode::append, {{{"b"}, "2"}});
+  const auto overwrite = [&] { job.write(job.table(), WriteMode::overwrite, {{{"b"}, "3"}}); };
+  if (would_have_read) {
+    CHECK_THROWS_WITH(overwrite(), ContainsSubstring("another job"));
+  } else {
+    overwrite();
+  }
+  CHECK(job.contents() == (would_have_read ? "a:1 b:2 " : "a:1 b:3 "));
+}
+
 TEST_CASE("a folder that another table uses is never deleted", "[catalog]") {
   const Scratch scratch;
   Job job{scratch};

@@ -380,7 +380,8 @@ TEST_CASE("a store that fails at any step leaves what was there before", "[store
     job.environment.files = &faulty;
     try {
       job.store("in", {.folder = "a/b/out", .parts = 2}, {.if_exists = replacing ? IfExists::replace : IfExists::fail});
-      REQUIRE(!faulty.has_failed());
+      // What fails from here on is only tidying.
+      REQUIRE(job.exists("a/b/out/_SUCCESS"));
       break;
     } catch (const Error& error) {
       REQUIRE_THAT(error.what(), ContainsSubstring("the disk failed"));

@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "app/hive/ddl/definitions.hpp"
 #include "app/hive/ddl/statements.hpp"
 #include "storage/catalog/names.hpp"
+#include "storage/catalog/retirement.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/trash/refusals.hpp"
 
@@ -15,13 +18,24 @@ Database look_up(const ast::Name& name, const Environment& environment) {
   return located(name.span, [&] { return environment.warehouse->database(name.text); });
 }
 
-bool may_remove(const std::string& folder, const Environment& environment) {
+bool may_remove(const std::string& folder, const Commit& commit) {
+  const Environment& environment = commit.environment;
   try {
     check_removable(folder, "delete", environment);
   } catch (const Error&) {
     return false;
   }
-  return environment.warehouse->uses_near(folder).empty();
+  return std::ranges::all_of(environment.warehouse->uses_near(folder),
+                             [&](const FolderUse& use) { return commit.drops(use); });
+}
+
+/// Each table has its own entry in the trash, so that each can be restored by its name.
+void drop_tables(const std::string& database, Commit& commit) {
+  for (const std::string& name : commit.catalog.table_names(database)) {
+    Retirement retirement{commit, commit.catalog.find_table({database, name}).value()};
+    retirement.drop_table();
+    retirement.finish();
+  }
 }
 
 }  // namespace
@@ -58,21 +72,22 @@ void run(const ast::DropDatabase& drop, const DdlContext& context) {
   if (database.name == "default") {
     fail_at(drop.name.span, "the database 'default' cannot be dropped");
   }
-  // Each table goes in a commit of its own, so that each can be restored by its name.
-  for (const std::string& name : drop.cascade ? warehouse.table_names(database.name) : std::vector<std::string>{}) {
-    while (const auto table = warehouse.find_table({database.name, name})) {
-      run(ast::DropTable{.table = {database.name, name, drop.name.span}, .is_view = table->is_view()}, context);
-    }
+  if (drop.cascade) {
+    Commit temporary{warehouse.temporary_catalog(), {{.database = database.name}}, environment};
+    drop_tables(database.name, temporary);
+    temporary.finish();
   }
   Commit commit = begin_change(database.name, environment);
-  if (const std::vector<std::string> names = warehouse.table_names(database.name); !names.empty()) {
+  if (drop.cascade) {
+    drop_tables(database.name, commit);
+  } else if (const std::vector<std::string> names = warehouse.table_names(database.name); !names.empty()) {
     throw Error{
         {.message = fmt::format("the database {} is not empty: it has {}", quote(database.name), quote(names[0])),
          .span = drop.name.span,
          .hint = "add CASCADE to drop its tables too"}};
   }
   commit.change(change::RemoveDatabase{database.name});
-  if (may_remove(database.location, environment)) {
+  if (may_remove(database.location, commit)) {
     commit.steps.prunings.push_back(database.location);
   }
   commit.finish();

@@ -157,7 +157,7 @@ void run(const ast::Export& statement, const DdlContext& context) {
       const std::string path =
           file.path == location ? join_path(folder, file_name(location)) : folder + file.path.substr(location.size());
       make_folders(files, parent_path(path));
-      copy_tree(files, file.path, path);
+      copy_file(files, *open_listed_file(table, file, environment), path);
     }
     exported.partitions.push_back(partition);
   }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runtime/environment.hpp"
+#include "runtime/file_system.hpp"
+
+namespace trotter {
+
+/// Completes the commits that dead processes left, and deletes their staged files. With nothing to do it lists two
+/// empty folders. It only warns of a failure.
+void recover(const Environment& environment);
+
+/// Whether a commit that has not finished will move anything out of the trash.
+bool commit_needs_trash(FileSystem& files);
+
+}  // namespace trotter
