@@ -40,6 +40,7 @@ endfunction()
 
 add_layer(runtime ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb PkgConfig::libhwy PkgConfig::libpcre2-8 PkgConfig::libutf8proc
           PkgConfig::libzstd)
+target_link_libraries(runtime PRIVATE ${simdjson_LINK_LIBRARIES})
 add_layer(udf runtime PkgConfig::libcrypto PkgConfig::luajit PkgConfig::pugixml PkgConfig::simdjson)
 add_layer(storage udf BZip2::BZip2 Iconv::Iconv Snappy::snappy PkgConfig::libdeflate PkgConfig::libisal PkgConfig::liblz4
           PkgConfig::libzstd PkgConfig::sqlite3)

@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 
+#include "operators/hash/direct_index.hpp"
 #include "operators/hash/probe.hpp"
 #include "operators/hash/spilled_join.hpp"
 #include "runtime/spill/spill_space.hpp"
@@ -72,6 +73,7 @@ class BuildSide final : public Sink, public HeldRows {
         table->insert(pieces_[piece], scratch);
       }
     });
+    direct = DirectIndex::of(*table, shape.keys, execution.memory);
   }
 
   const JoinShape shape;
@@ -79,6 +81,8 @@ class BuildSide final : public Sink, public HeldRows {
   // Once it is finished, there is one of these.
   std::unique_ptr<JoinTable> table;
   std::unique_ptr<SpilledJoin> spilled;
+  /// A quicker way into the table, if its keys allow one.
+  std::optional<DirectIndex> direct;
 
  private:
   class BuildWriter final : public Writer {
@@ -148,8 +152,10 @@ class TableProbe final : public Consumer {
 
   void push(const Batch& batch) override {
     const Arena::Scope scope{arena_};
-    probe_.join(*build_.table, build_.codec.encode(key_columns(batch, build_.shape), 0, arena_),
-                value_columns(batch, build_.shape));
+    const Batch keys = key_columns(batch, build_.shape);
+    probe_.join(value_columns(batch, build_.shape),
+                build_.direct ? build_.direct->find(keys[0], arena_)
+                              : build_.table->find(build_.codec.encode(keys, 0, arena_), arena_));
   }
 
  private:

@@ -27,4 +27,12 @@ void JoinTable::insert(std::span<char* const> piece, Arena& scratch) const {
   });
 }
 
+std::span<char*> JoinTable::find(std::span<const Key> keys, Arena& arena) const {
+  const auto matches = arena.allocate_span<char*>(keys.size());
+  table_.view().find_each(keys, [matches](size_t row, RecordTable::Slot&, RecordTable::Slot held) {
+    matches[row] = RecordTable::record_of(held);
+  });
+  return matches;
+}
+
 }  // namespace trotter

@@ -52,7 +52,9 @@ class JoinTable {
 
   /// Threads may insert at once. One piece's rows of a key are chained in their order, before those inserted earlier.
   void insert(std::span<char* const> piece, Arena& scratch) const;
-  [[nodiscard]] RecordTable::View view() const { return table_.view(); }
+  /// For each key, the first row that has it, or null.
+  std::span<char*> find(std::span<const Key> keys, Arena& arena) const;
+  [[nodiscard]] std::span<const RecordTable::Slot> slots() const { return table_.slots(); }
 
  private:
   RecordTable table_;

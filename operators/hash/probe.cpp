@@ -25,13 +25,13 @@ Probe::Probe(const JoinShape& shape, Worker& worker, Consumer& out)
       condition_{shape_.pair_rows.evaluator({&shape_.condition, shape_.condition ? 1UZ : 0})},
       padding_{encode_rows(null_batch(shape_.build_values, 1, storage_), storage_, storage_)[0].data()} {}
 
-void Probe::join(const JoinTable& table, std::span<const Key> keys, const Batch& values) {
-  push_rows(values, find_matches(table, keys, values), shape_.probe_alone);
+void Probe::join(const Batch& values, std::span<char*> matches) {
+  confirm(values, matches);
+  push_rows(values, matches, shape_.probe_alone);
 }
 
-void Probe::join_part(const JoinTable& table, std::span<const Key> keys, const Batch& values,
-                      std::span<uint8_t> matched) {
-  const auto matches = find_matches(table, keys, values);
+void Probe::join_part(const Batch& values, std::span<char*> matches, std::span<uint8_t> matched) {
+  confirm(values, matches);
   for (size_t row = 0; row < matches.size(); ++row) {
     matched[row] |= matches[row] != nullptr;
   }
@@ -65,11 +65,7 @@ void Probe::push_build_rows_alone(const JoinShape& shape, std::span<char* const>
   }
 }
 
-std::span<char*> Probe::find_matches(const JoinTable& table, std::span<const Key> keys, const Batch& values) {
-  const auto matches = arena_.allocate_span<char*>(keys.size());
-  table.view().find_each(keys, [matches](size_t row, RecordTable::Slot&, RecordTable::Slot held) {
-    matches[row] = RecordTable::record_of(held);
-  });
+void Probe::confirm(const Batch& values, std::span<char*> matches) {
   if (shape_.condition) {
     push_checked_pairs(values, matches);
   } else if (shape_.build_alone != Alone::none) {
@@ -79,7 +75,6 @@ std::span<char*> Probe::find_matches(const JoinTable& table, std::span<const Key
       }
     }
   }
-  return matches;
 }
 
 /// The rows that are wanted when they match, and those wanted when they do not. It takes no branch on a match.

@@ -13,11 +13,12 @@ class Probe {
  public:
   Probe(const JoinShape& shape, Worker& worker, Consumer& out);
 
-  /// Pushes the pairs, and the probe rows that come out alone, in the probe rows' order.
-  void join(const JoinTable& table, std::span<const Key> keys, const Batch& values);
+  /// Pushes the pairs, and the probe rows that come out alone, in the probe rows' order. `matches` has, for each,
+  /// the first build row with its key, or null.
+  void join(const Batch& values, std::span<char*> matches);
 
   // For build rows that come a part at a time: `matched` gathers, for each probe row, whether any part had a match.
-  void join_part(const JoinTable& table, std::span<const Key> keys, const Batch& values, std::span<uint8_t> matched);
+  void join_part(const Batch& values, std::span<char*> matches, std::span<uint8_t> matched);
   void push_probe_rows_alone(const Batch& values, std::span<const uint8_t> matched);
 
   /// Once all probing is done: pushes those of `rows` that come out alone, behind nulls of the types `padding`.
@@ -25,8 +26,8 @@ class Probe {
                                     Arena& arena, Consumer& out);
 
  private:
-  /// For each row, a build row that matches it, or null. It pushes the pairs too if the join has a condition.
-  std::span<char*> find_matches(const JoinTable& table, std::span<const Key> keys, const Batch& values);
+  /// Marks the build rows that match. If the join has a condition, it pushes the pairs, and clears the other matches.
+  void confirm(const Batch& values, std::span<char*> matches);
   Rows choose_rows(std::span<char* const> matches, bool matched, bool unmatched);
   void push_rows(const Batch& values, std::span<char* const> matches, JoinShape::Alone alone);
   void push_checked_pairs(const Batch& values, std::span<char*> matches);

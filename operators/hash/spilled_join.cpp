@@ -119,10 +119,10 @@ void SpilledJoin::join(const SpillFile& file, const SpilledRecords& build, const
     read_probe_rows(file, probe, probe_types_, worker,
                     [&](std::span<const Key> keys, const Batch& values, size_t first) {
                       if (!in_parts) {
-                        prober.join(table, keys, values);
+                        prober.join(values, table.find(keys, worker.scratch));
                         return;
                       }
-                      prober.join_part(table, keys, values, matched.subspan(first, keys.size()));
+                      prober.join_part(values, table.find(keys, worker.scratch), matched.subspan(first, keys.size()));
                       if (rest.empty()) {
                         prober.push_probe_rows_alone(values, matched.subspan(first, keys.size()));
                       }

@@ -9,7 +9,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "runtime/text/plain_number.hpp"
+#include "runtime/memory/bytes.hpp"
 #include "runtime/text/powers_of_ten.hpp"
 
 namespace trotter {
@@ -95,7 +95,7 @@ uint64_t spread_digits(uint64_t value) {
 }
 
 char* store_digits(char* to, uint64_t digits) {
-  return store(to, digits | detail::each_byte<uint64_t>('0'));
+  return store(to, digits | 0x3030'3030'3030'3030);
 }
 
 /// Requires at most eight digits.

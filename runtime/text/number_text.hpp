@@ -9,7 +9,7 @@
 #include <string_view>
 
 // Numbers to and from text, as Java and Pig have them. `T` is int32_t, int64_t, float or double.
-// Nothing here reads past the end of its text; runtime/text/plain_number.hpp has the quicker way for padded text.
+// Nothing here reads past the end of its text; runtime/text/plain_numbers.hpp has the quicker way for padded text.
 
 namespace trotter {
 

@@ -1,5 +1,7 @@
 #include "runtime/text/utf8.hpp"
 
+#include <simdjson.h>
+
 #include <algorithm>
 
 #include "runtime/memory/bytes.hpp"
@@ -15,6 +17,14 @@ bool is_ascii_word(std::string_view text, size_t at) {
 
 size_t units_of(char byte) {
   return !is_continuation(byte) + (static_cast<uint8_t>(byte) >= 0xF0);
+}
+
+/// The sum of `units_of` for eight bytes.
+size_t units_in_word(std::string_view text, size_t at) {
+  const auto word = load<uint64_t>(text.data() + at);
+  const uint64_t starts = (~word | word << 1) & high_bits;
+  const uint64_t pairs = word & word << 1 & word << 2 & word << 3 & high_bits;
+  return ((starts >> 7) + (pairs >> 7)) * (high_bits >> 7) >> 56;
 }
 
 struct Sequence {
@@ -68,14 +78,14 @@ struct Position {
 Position seek(std::string_view text, size_t units) {
   size_t at = 0;
   size_t passed = 0;
-  while (passed < units && at < text.size()) {
-    if (units - passed >= 8 && is_ascii_word(text, at)) {
-      at += 8;
-      passed += 8;
-    } else {
-      passed += units_of(text[at]);
-      at += character_size(text[at]);
-    }
+  for (; at + 8 <= text.size() && passed + units_in_word(text, at) < units; at += 8) {
+    passed += units_in_word(text, at);
+  }
+  while (at < text.size() && is_continuation(text[at])) {
+    ++at;
+  }
+  for (; passed < units && at < text.size(); at += character_size(text[at])) {
+    passed += units_of(text[at]);
   }
   return {at, passed > units};
 }
@@ -98,7 +108,9 @@ bool is_ascii(std::string_view text) {
 }
 
 bool is_valid(std::string_view text) {
-  return is_ascii(text) || valid_prefix_size(text) == text.size();
+  constexpr size_t worth_a_vector = 24;
+  return text.size() >= worth_a_vector ? simdjson::validate_utf8(text)
+                                       : is_ascii(text) || valid_prefix_size(text) == text.size();
 }
 
 std::string_view repair(std::string_view text, Arena& arena) {
@@ -149,13 +161,11 @@ char* encode(char32_t character, char* out) {
 size_t utf16_length(std::string_view text) {
   size_t units = 0;
   size_t at = 0;
-  while (at < text.size()) {
-    if (is_ascii_word(text, at)) {
-      at += 8;
-      units += 8;
-    } else {
-      units += units_of(text[at++]);
-    }
+  for (; at + 8 <= text.size(); at += 8) {
+    units += units_in_word(text, at);
+  }
+  for (; at < text.size(); ++at) {
+    units += units_of(text[at]);
   }
   return units;
 }

@@ -1,3 +1,5 @@
+#include <hwy/targets.h>
+
 #include <bit>
 #include <catch2/catch_test_macros.hpp>
 #include <charconv>
@@ -8,7 +10,8 @@
 #include "runtime/decimal/decimal.hpp"
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/plain_numbers.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 
 namespace trotter {
 namespace {
@@ -23,17 +26,28 @@ std::string random_digits(std::mt19937_64& random, size_t count) {
   return text;
 }
 
-/// Whether the quick way takes the text. If it does, it must agree with both of Pig's casts.
-template <class T, class Word>
-bool read_plainly(const std::string& text) {
-  const std::string padded = text + std::string(32, '7');
-  const auto [value, is_plain] = read_plain_number<T, Word>({padded.data(), text.size()});
-  for (const auto slow : {number_from_bytes<T>(text), number_from_string<T>(text)}) {
-    if (is_plain && !(slow == value && std::signbit(*slow) == std::signbit(value))) {
-      FAIL(text << " was read as " << value);
+/// How many texts the quick way takes. For those it must agree with both of Pig's casts.
+template <class T>
+size_t read_plainly(const std::vector<std::string>& texts) {
+  Arena arena;
+  std::vector<std::string_view> padded;
+  for (const std::string& text : texts) {
+    padded.push_back(arena.copy(text + std::string(32, '7')).substr(0, text.size()));
+  }
+  std::vector<T> values(texts.size() + plain_numbers_slack);
+  std::vector<uint8_t> nulls(texts.size());
+  std::vector<uint32_t> others(texts.size());
+  others.resize(read_plain_numbers<T>(padded, values.data(), nulls.data(), others.data()));
+  for (size_t row = 0; row < texts.size(); ++row) {
+    for (const auto slow : {number_from_bytes<T>(texts[row]), number_from_string<T>(texts[row])}) {
+      const bool same =
+          nulls[row] ? texts[row].empty() : slow == values[row] && std::signbit(*slow) == std::signbit(values[row]);
+      if (!same && !std::ranges::binary_search(others, row)) {
+        FAIL(texts[row] << " was read as " << values[row]);
+      }
     }
   }
-  return is_plain;
+  return texts.size() - others.size();
 }
 
 std::string significant_digits(std::string text) {
@@ -54,28 +68,30 @@ void check_printing(T value) {
   }
 }
 
-TEST_CASE("the word-at-a-time readers agree with the full rules", "[numbers]") {
+TEST_CASE("the vector readers agree with the full rules on every instruction set", "[numbers]") {
   std::mt19937_64 random{1};
-  for (int trial = 0; trial < 50'000; ++trial) {
-    std::string text = random_digits(random, random() % 19);
-    for (size_t changes = random() % 3; changes != 0 && !text.empty(); --changes) {
-      text[random() % text.size()] = random() % 2 == 0 ? "..-+e /:"[random() % 8] : static_cast<char>(random());
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const size_t longest : {7, 18}) {
+      std::vector<std::string> texts(10'001);
+      for (std::string& text : texts) {
+        text = random_digits(random, random() % (longest + 1));
+        for (size_t changes = random() % 3; changes != 0 && !text.empty(); --changes) {
+          text[random() % text.size()] = random() % 2 == 0 ? "..-+e /:"[random() % 8] : static_cast<char>(random());
+        }
+        text.insert(0, random() % 2, '-');
+      }
+      read_plainly<int32_t>(texts);
+      read_plainly<int64_t>(texts);
+      read_plainly<float>(texts);
+      read_plainly<double>(texts);
     }
-    text.insert(0, random() % 2, '-');
-    read_plainly<int32_t, uint64_t>(text);
-    read_plainly<int32_t, Uint128>(text);
-    read_plainly<int64_t, Uint128>(text);
-    read_plainly<float, uint64_t>(text);
-    read_plainly<float, Uint128>(text);
-    read_plainly<double, uint64_t>(text);
-    read_plainly<double, Uint128>(text);
+    CHECK(read_plainly<int32_t>({"-1234567", "-2147483648", "2147483647", "2147483648"}) == 3);
+    CHECK(read_plainly<int64_t>({"9999999999999999", "-1", "-12345678"}) == 3);
+    CHECK(read_plainly<double>({"-1234.56", "1.23456789012345", "12345678901234.5", ".5", "5.", "9007199254740993"}) ==
+          6);
   }
-  CHECK(read_plainly<int32_t, uint64_t>("-12345678"));
-  CHECK(read_plainly<int32_t, Uint128>("-2147483648"));
-  CHECK(read_plainly<int64_t, Uint128>("9999999999999999"));
-  CHECK(read_plainly<double, uint64_t>("-1234.56"));
-  CHECK(read_plainly<double, Uint128>("1.23456789012345"));
-  CHECK(read_plainly<double, Uint128>("12345678901234.5"));
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST_CASE("numbers print with the fewest digits that read back exactly", "[numbers]") {

@@ -5,7 +5,7 @@
 
 #include "runtime/decimal/decimal.hpp"
 #include "runtime/error.hpp"
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 #include "runtime/vector/visit.hpp"
 #include "udf/core/every_row.hpp"
 #include "udf/core/operations.hpp"

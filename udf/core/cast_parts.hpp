@@ -35,7 +35,7 @@ Vector cast_members(const Vector& vector, Type to, const Context& context, Other
 /// From `dynamic`, each value by its own kind. A value that has no such cast gives null.
 Vector cast_dynamic(const Vector& vector, Type to, const Context& context);
 
-/// Text as int32_t, int64_t, float or double. `full_rule` reads what runtime/text/plain_number.hpp does not.
+/// Text as int32_t, int64_t, float or double. `full_rule` reads what runtime/text/plain_numbers.hpp does not.
 template <class T>
 Vector read_numbers(const Vector& text, std::optional<T> (*full_rule)(std::string_view), Arena& arena);
 /// Bytes as strings, repaired where they are not UTF-8.

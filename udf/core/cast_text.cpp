@@ -1,8 +1,9 @@
 #include <cstring>
 
 #include "runtime/decimal/decimal.hpp"
+#include "runtime/memory/bytes.hpp"
 #include "runtime/text/number_text.hpp"
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/plain_numbers.hpp"
 #include "runtime/text/utf8.hpp"
 #include "runtime/time/iso_text.hpp"
 #include "runtime/vector/visit.hpp"
@@ -10,51 +11,22 @@
 #include "udf/core/every_row.hpp"
 
 namespace trotter::casts {
-namespace {
-
-template <class T>
-struct NumberColumn {
-  std::span<const std::string_view> texts;
-  /// For the text that is not plain.
-  std::optional<T> (*full_rule)(std::string_view);
-  T* values;
-  uint8_t* nulls;
-};
-
-/// Reads on from `row`, and returns where it stopped: at the end, or else at text that needs a wider word.
-/// A null row has no text, which is no number, so nulls need no test of their own.
-template <class Word, class T>
-[[gnu::noinline]] size_t read_rows(const NumberColumn<T> column, size_t row) {
-  for (; row < column.texts.size(); ++row) {
-    std::string_view text = column.texts[row];
-    auto [value, is_plain] = read_plain_number<T, Word>(text);
-    column.values[row] = value;
-    column.nulls[row] = text.empty();
-    // One branch, which is all but never taken. Two would be mispredicted at every null.
-    if ((text.size() & (size_t{is_plain} - 1)) != 0) [[unlikely]] {
-      if (sizeof(Word) < sizeof(Uint128) && text.size() > sizeof(Word)) {
-        break;
-      }
-      const auto number = column.full_rule(text);
-      column.values[row] = number.value_or(0);
-      column.nulls[row] = !number;
-    }
-  }
-  return row;
-}
-
-}  // namespace
 
 template <class T>
 Vector read_numbers(const Vector& text, std::optional<T> (*full_rule)(std::string_view), Arena& arena) {
   const size_t rows = text.size;
-  const NumberColumn<T> column{.texts = {text.values<std::string_view>(), rows},
-                               .full_rule = full_rule,
-                               .values = arena.allocate<T>(rows),
-                               .nulls = arena.allocate<uint8_t>(rows)};
-  read_rows<Uint128>(column, read_rows<uint64_t>(column, 0));
-  const bool any_null = std::memchr(column.nulls, 1, rows) != nullptr;
-  return {.type = kind_of<T>, .size = rows, .data = column.values, .nulls = any_null ? column.nulls : nullptr};
+  T* values = arena.allocate<T>(rows + plain_numbers_slack);
+  auto* nulls = arena.allocate<uint8_t>(rows);
+  const Arena::Scope scope{arena};
+  auto* others = arena.allocate<uint32_t>(rows);
+  // A null row has no text, so nulls need no test of their own.
+  for (const uint32_t row :
+       Rows{others, read_plain_numbers({text.values<std::string_view>(), rows}, values, nulls, others)}) {
+    const auto number = full_rule(text.text(row));
+    values[row] = number.value_or(0);
+    nulls[row] = !number;
+  }
+  return {.type = kind_of<T>, .size = rows, .data = values, .nulls = std::memchr(nulls, 1, rows) ? nulls : nullptr};
 }
 
 template Vector read_numbers(const Vector&, std::optional<int32_t> (*)(std::string_view), Arena&);

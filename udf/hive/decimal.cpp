@@ -4,7 +4,7 @@
 #include <boost/multiprecision/cpp_int.hpp>
 
 #include "runtime/text/number_text.hpp"
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 #include "udf/hive/text_reading.hpp"
 #include "udf/string/text_kernel.hpp"
 

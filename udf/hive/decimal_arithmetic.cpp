@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 #include "udf/hive/arithmetic.hpp"
 #include "udf/hive/kernels.hpp"
 

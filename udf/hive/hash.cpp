@@ -5,7 +5,7 @@
 #include <cmath>
 #include <functional>
 
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 #include "udf/hive/kernels.hpp"
 #include "udf/hive/time_text.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 #include "runtime/vector/vector.hpp"
 
 namespace trotter::hive {

@@ -4,7 +4,7 @@
 
 #include "runtime/decimal/decimal.hpp"
 #include "runtime/error.hpp"
-#include "runtime/text/plain_number.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 #include "udf/scalar.hpp"
 
 namespace trotter {

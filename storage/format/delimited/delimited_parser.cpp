@@ -14,7 +14,11 @@ void DelimitedParser::parse(std::string_view lines, Consumer& out, std::optional
   Arena& arena = worker_.scratch;
   const Arena::Scope chunk_scope{arena};
   tag = tag.transform([&](std::string_view text) { return arena.copy(text); });
-  const FieldIndex index{lines, delimiter_, arena};
+  size_t width = 0;
+  for (const ScanField& field : fields_) {
+    width = field.position == ScanField::whole_row ? ~0UZ : std::max<size_t>(width, field.position + 1);
+  }
+  const FieldIndex index{lines, delimiter_, arena, width};
   index.push(index.lines(), fields_, tag, worker_, out);
 }
 

@@ -20,8 +20,9 @@ Vector repeat_text(std::string_view text, size_t rows, Arena& arena) {
 
 }  // namespace
 
-FieldIndex::FieldIndex(std::string_view text, std::optional<char> delimiter, Arena& arena)
-    : FieldIndex{text, [&](uint32_t* offsets) { return find_separators(text, delimiter.value_or('\n'), offsets); },
+FieldIndex::FieldIndex(std::string_view text, std::optional<char> delimiter, Arena& arena, size_t width)
+    : FieldIndex{text,
+                 [&](uint32_t* offsets) { return find_separators(text, delimiter.value_or('\n'), offsets, width); },
                  delimiter ? Empty::null : Empty::text, arena} {}
 
 FieldIndex::FieldIndex(std::string_view text, const std::function<Separators(uint32_t*)>& find, Empty empty,
@@ -68,13 +69,29 @@ void FieldIndex::push(std::span<const Range> lines, std::span<const ScanField> f
 
 Vector FieldIndex::column(std::span<const Range> lines, size_t position, Arena& arena) const {
   auto* texts = arena.allocate<std::string_view>(lines.size());
-  auto* nulls = arena.allocate<uint8_t>(lines.size());
   const FieldIndex index = *this;
+  uint32_t least_width = ~0U;
+  uint32_t least_size = ~0U;
+  // Nearly always no line is too short, so that is taken on trust here, and mended below.
   for (size_t row = 0; row < lines.size(); ++row) {
     const Range line = lines[row];
-    const std::string_view text = position < line.size ? index.field(line.start + position) : std::string_view{};
+    const std::string_view text = index.field(std::min(line.start + position, index.separators_));
     texts[row] = text;
-    nulls[row] = (position >= line.size) | (text.empty() & index.empty_is_null_);
+    least_width = std::min(least_width, line.size);
+    least_size = std::min<uint32_t>(least_size, text.size());
+  }
+  if (position < least_width && (least_size > 0 || !empty_is_null_)) {
+    return field_vector(texts, nullptr, lines.size());
+  }
+  auto* nulls = arena.allocate<uint8_t>(lines.size());
+  for (size_t row = 0; row < lines.size(); ++row) {
+    nulls[row] = texts[row].empty() & index.empty_is_null_;
+  }
+  for (size_t row = 0; position >= least_width && row < lines.size(); ++row) {
+    if (position >= lines[row].size) {
+      texts[row] = {};
+      nulls[row] = 1;
+    }
   }
   return field_vector(texts, nulls, lines.size());
 }

@@ -20,7 +20,8 @@ class FieldIndex {
   enum class Empty : uint8_t { null, text };
 
   /// With a delimiter, an empty field is null. Without one, the whole line is the only field, and is never null.
-  FieldIndex(std::string_view text, std::optional<char> delimiter, Arena& arena);
+  /// Only the first `width` fields of a line may be asked for.
+  FieldIndex(std::string_view text, std::optional<char> delimiter, Arena& arena, size_t width = ~0UZ);
   /// `find` does the work of `find_separators`.
   FieldIndex(std::string_view text, const std::function<Separators(uint32_t*)>& find, Empty empty, Arena& arena);
 

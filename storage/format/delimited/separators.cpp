@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-// Highway includes this file once for each instruction set, and picks one when the program runs.
+#include "runtime/simd_targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "storage/format/delimited/separators.cpp"
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -93,7 +93,7 @@ struct NoQuotes {
   }
 };
 
-template <size_t usual_count, class Tracker>
+template <size_t usual_count, bool delimited, class Tracker>
 HWY_INLINE Separators scan(std::string_view text, char delimiter, uint32_t* offsets, Tracker&& tracker) {
   const hn::CappedTag<uint8_t, 64> tag;
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
@@ -108,7 +108,7 @@ HWY_INLINE Separators scan(std::string_view text, char delimiter, uint32_t* offs
     for (size_t lane = 0; lane < 64; lane += hn::Lanes(tag)) {
       const auto block = hn::LoadU(tag, bytes + base + lane);
       seen = hn::Or(seen, block);
-      found |= hn::BitsFromMask(tag, hn::Eq(block, hn::Set(tag, delimiter))) << lane;
+      found |= delimited ? hn::BitsFromMask(tag, hn::Eq(block, hn::Set(tag, delimiter))) << lane : 0;
       quotes |= hn::BitsFromMask(tag, hn::Eq(block, hn::Set(tag, '"'))) << lane;
       ends |= hn::BitsFromMask(tag, hn::Or(hn::Eq(block, hn::Set(tag, '\n')), hn::Eq(block, hn::Set(tag, '\r'))))
               << lane;
@@ -135,14 +135,79 @@ HWY_INLINE Separators scan(std::string_view text, char delimiter, uint32_t* offs
   return {static_cast<size_t>(out - offsets), line_ends, hn::AllTrue(tag, hn::Lt(seen, hn::Set(tag, 0x80)))};
 }
 
-Separators scan_text(std::string_view text, char delimiter, uint32_t* offsets) {
-  return delimiter == '\n' ? scan<2>(text, delimiter, offsets, NoQuotes{})
-                           : scan<8>(text, delimiter, offsets, NoQuotes{});
+HWY_INLINE uint64_t find_in_block(const char* block, char wanted) {
+  const hn::CappedTag<uint8_t, 64> tag;
+  uint64_t found = 0;
+#pragma GCC unroll 4
+  for (size_t lane = 0; lane < 64; lane += hn::Lanes(tag)) {
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const uint8_t*>(block) + lane);
+    found |= hn::BitsFromMask(tag, hn::Eq(bytes, hn::Set(tag, wanted))) << lane;
+  }
+  return found;
+}
+
+/// Writes the offsets of the first `most` delimiters between `start` and `end`, and returns where it stopped.
+HWY_INLINE uint32_t* scan_line(const char* text, size_t start, size_t end, char delimiter, size_t most, uint32_t* out) {
+  do {
+    uint64_t found = find_in_block(text + start, delimiter);
+    found &= end - start < 64 ? (1ULL << (end - start)) - 1 : ~0ULL;
+    const size_t count = std::min<size_t>(std::popcount(found), most);
+    for (size_t i = 0; i < most; i += 2) {
+      write_offsets<2>(found, start, out + i);
+    }
+    out += count;
+    most -= count;
+    start += 64;
+  } while (most > 0 && start < end);
+  return out;
+}
+
+/// Finds the ends of the lines, a stretch that stays in the cache at a time, and then looks only at their starts.
+Separators scan_line_starts(std::string_view text, char delimiter, size_t most, uint32_t* offsets) {
+  constexpr size_t stretch = 8192;
+  uint32_t ends[stretch + 64];
+  Separators all{.ascii = true};
+  uint32_t* out = offsets;
+  size_t start = 0;
+  for (size_t base = 0; base < text.size(); base += stretch) {
+    const Separators found = scan<1, false>(text.substr(base, stretch), '\n', ends, NoQuotes{});
+    for (size_t line = 0; line < found.count; ++line) {
+      const size_t end = base + ends[line];
+      out = scan_line(text.data(), start, end, delimiter, most, out);
+      *out++ = end;
+      start = end + 1;
+    }
+    all.line_ends += found.count;
+    all.ascii &= found.ascii;
+  }
+  all.count = scan_line(text.data(), start, text.size(), delimiter, most, out) - offsets;
+  return all;
+}
+
+/// Whether, to judge by its first lines, the text's lines are long and have their first `most` fields in one block.
+bool starts_are_enough(std::string_view text, char delimiter, size_t most) {
+  constexpr size_t sampled = 16;
+  size_t start = 0;
+  size_t good = 0;
+  for (size_t line = 0; line < sampled && start < text.size(); ++line) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    good += end - start >= 64 && static_cast<size_t>(std::popcount(find_in_block(&text[start], delimiter))) >= most;
+    start = end + 1;
+  }
+  return good >= sampled * 3 / 4;
+}
+
+Separators scan_text(std::string_view text, char delimiter, size_t most, uint32_t* offsets) {
+  if (delimiter != '\n' && delimiter != '\r' && most < 32 && starts_are_enough(text, delimiter, most)) {
+    return scan_line_starts(text, delimiter, most, offsets);
+  }
+  return delimiter == '\n' ? scan<2, false>(text, delimiter, offsets, NoQuotes{})
+                           : scan<8, true>(text, delimiter, offsets, NoQuotes{});
 }
 
 Separators scan_quoted_text(std::string_view text, char delimiter, uint32_t* offsets, Quoting& quoting) {
   QuoteTracker tracker{quoting};
-  const Separators found = scan<8>(text, delimiter, offsets, tracker);
+  const Separators found = scan<8, true>(text, delimiter, offsets, tracker);
   tracker.finish(text.size(), quoting);
   return found;
 }
@@ -168,8 +233,8 @@ HWY_EXPORT(scan_text);
 HWY_EXPORT(scan_quoted_text);
 HWY_EXPORT(count_text_quotes);
 
-Separators find_separators(std::string_view text, char delimiter, uint32_t* offsets) {
-  return HWY_DYNAMIC_DISPATCH(scan_text)(text, delimiter, offsets);
+Separators find_separators(std::string_view text, char delimiter, uint32_t* offsets, size_t most_in_line) {
+  return HWY_DYNAMIC_DISPATCH(scan_text)(text, delimiter, most_in_line, offsets);
 }
 
 Separators find_separators(std::string_view text, char delimiter, uint32_t* offsets, Quoting& quoting) {

@@ -14,8 +14,9 @@ struct Separators {
 };
 
 /// Writes the offset of every delimiter, LF and CR, in one SIMD pass. It reads up to 64 bytes past the text, and needs
-/// room for 64 more offsets than the text has bytes.
-Separators find_separators(std::string_view text, char delimiter, uint32_t* offsets);
+/// room for 64 more offsets than the text has bytes. It may leave out a line's delimiters after the first
+/// `most_in_line`, and does where that is quicker.
+Separators find_separators(std::string_view text, char delimiter, uint32_t* offsets, size_t most_in_line = ~0UZ);
 
 /// What a scan learns about double quotes.
 struct Quoting {
