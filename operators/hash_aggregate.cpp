@@ -59,7 +59,7 @@ class Groups final : public HeldRows {
   GroupTable& borrow_table(MemoryBudget& budget) {
     const std::scoped_lock lock{mutex_};
     if (idle_.empty()) {
-      return tables_.emplace_back(layout(), budget);
+      return tables_.emplace_back(layout(), budget, !has_lua_states_);
     }
     GroupTable& table = *idle_.back();
     idle_.pop_back();

@@ -40,7 +40,7 @@ void GroupTable::make_room(size_t keys) {
   if (table_.has_room(indexed_ + keys)) {
     return;
   }
-  if (lookups_ >= fair_trial && misses_ > lookups_ / 4 * 3) {
+  if (may_repeat_ && lookups_ >= fair_trial && misses_ > lookups_ / 4 * 3) {
     unchecked_ = std::min(pause * indexed_, std::max(4 * indexed_, 1UZ << 20));
   }
   lookups_ = misses_ = 0;

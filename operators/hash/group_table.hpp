@@ -15,7 +15,9 @@ class GroupTable {
  public:
   static constexpr size_t partition_count = 256;
 
-  GroupTable(RecordLayout layout, MemoryBudget& budget) : layout_{layout}, table_{layout, budget}, arena_{budget} {}
+  /// Without `may_repeat`, every key is looked up, for states that cost far more than a lookup to make and merge.
+  GroupTable(RecordLayout layout, MemoryBudget& budget, bool may_repeat = true)
+      : layout_{layout}, table_{layout, budget}, arena_{budget}, may_repeat_{may_repeat} {}
 
   /// Gives a record for each key. A new one has a zeroed state.
   void find_or_add(std::span<const Key> keys, char** records);
@@ -47,6 +49,7 @@ class GroupTable {
   RecordLayout layout_;
   RecordTable table_;
   Arena arena_;
+  bool may_repeat_;
   std::array<Partition, partition_count> partitions_;
   /// Each partition's chunks. All but the last are cut to the bytes in use.
   std::array<std::vector<std::span<char>>, partition_count> chunks_;

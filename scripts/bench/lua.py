@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import resource
 import subprocess
 import tempfile
@@ -25,6 +26,10 @@ FUNCTIONS = """
 local udf = require "trotter"
 return {
   score = udf.scalar("double", function(units, price) return units * price * 1.25 + 3 end),
+  item = udf.scalar("chararray", function(title)
+    local at = title:find("Item ", 1, true) + 5
+    return "#" .. title:sub(at, title:find(" ", at, true) - 1)
+  end),
   slug = udf.scalar("chararray", function(title) return (title:lower():gsub("%s+", "-")) end),
   spread = udf.aggregate("double", {
     init = function() return { low = math.huge, high = -math.huge } end,
@@ -42,10 +47,11 @@ return {
 BARE = """
 package.loaded.trotter = { scalar = function(_, f) return f end, aggregate = function(_, steps) return steps end }
 local functions, job = dofile "f.lua", ...
-local slug, spread = functions.slug, functions.spread
+local item, slug, spread = functions.item, functions.slug, functions.spread
 local keys, prices, titles, states, count, total, seconds = {}, {}, {}, {}, 0, 0, 0
 local loops = {
-  string = function() for i = 1, count do total = total + #slug(titles[i]) end end,
+  string = function() for i = 1, count do total = total + #item(titles[i]) end end,
+  pattern = function() for i = 1, count do total = total + #slug(titles[i]) end end,
   aggregate = function()
     for i = 1, count do states[keys[i]] = spread.step(states[keys[i]] or spread.init(), prices[i]) end
   end,
@@ -58,7 +64,7 @@ end
 for line in io.lines "rows.tsv" do
   local key, price, title = line:match "^(%d+)\\t%d+\\t([^\\t]*)\\t(.*)"
   count = count + 1
-  keys[count], prices[count], titles[count] = tonumber(key), tonumber(price), job == "string" and title
+  keys[count], prices[count], titles[count] = tonumber(key), tonumber(price), job ~= "aggregate" and title
   if count == 2048 then timed(loops[job]) end
 end
 timed(loops[job])
@@ -73,13 +79,15 @@ GROUPS = "FOREACH (GROUP r BY key) GENERATE {} AS x"
 # For each: the job in Lua, and the job without it.
 JOBS = {
     "numeric": (ROWS.format("score(units, price)"), ROWS.format("units * price * 1.25 + 3")),
-    "string": (ROWS.format("SIZE(slug(title))"), ROWS.format("SIZE(title)")),
+    "string": (ROWS.format("SIZE(item(title))"), ROWS.format("SIZE(title)")),
+    "pattern": (ROWS.format("SIZE(slug(title))"), ROWS.format("SIZE(title)")),
     "aggregate": (GROUPS.format("spread(r.price)"), GROUPS.format("MAX(r.price) - MIN(r.price)")),
 }
 # DuckDB has no aggregates in Python, so that one is a function of each group's list.
 QUERIES = {
     "numeric": "SELECT sum(score(units, price)) FROM rows",
-    "string": "SELECT sum(length(slug(title))) FROM rows",
+    "string": "SELECT sum(length(item(title))) FROM rows",
+    "pattern": "SELECT sum(length(slug(title))) FROM rows",
     "aggregate": "SELECT sum(x) FROM (SELECT spread(list(price)) AS x FROM rows GROUP BY key)",
 }
 DUCKDB_SHARE = 50
@@ -103,6 +111,11 @@ def best(runs: int, work: Callable[[], object]) -> tuple[float, float]:
     return min(walls), min(processors)
 
 
+def item(title: str) -> str:
+    at = title.find("Item ") + 5
+    return "#" + title[at : title.find(" ", at)]
+
+
 def spread(prices: list[float]) -> float:
     low, high = float("inf"), float("-inf")
     for price in prices:
@@ -112,9 +125,11 @@ def spread(prices: list[float]) -> float:
 
 def duckdb_seconds(job: str, path: Path) -> float:
     database = duckdb.connect()
+    spaces = re.compile(r"\s+")
     functions: dict[str, tuple[Callable[..., object], list[str], str]] = {
         "score": (lambda units, price: units * price * 1.25 + 3, ["INT", "DOUBLE"], "DOUBLE"),
-        "slug": (lambda title: "-".join(title.lower().split()), ["TEXT"], "TEXT"),
+        "item": (item, ["TEXT"], "TEXT"),
+        "slug": (lambda title: spaces.sub("-", title.lower()), ["TEXT"], "TEXT"),
         "spread": (spread, ["DOUBLE[]"], "DOUBLE"),
     }
     for name, (function, parameters, result) in functions.items():
