@@ -1,5 +1,9 @@
 #include "udf/lua/library.hpp"
 
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wc23-extensions"
+#endif
+
 namespace trotter::lua {
 namespace {
 

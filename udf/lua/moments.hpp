@@ -14,8 +14,8 @@ inline Moment moment_of(DateTime time) {
 
 inline Moment moment_of(hive::Wide timestamp, Moment::Style style = Moment::Style::timestamp) {
   const auto [seconds, nanos] = hive::split_seconds(timestamp);
-  return {
-      .millis = static_cast<double>(seconds * 1000 + nanos / 1'000'000), .nanos = nanos % 1'000'000, .style = style};
+  const int64_t millis = seconds * 1000 + nanos / 1'000'000;
+  return {.millis = static_cast<double>(millis), .nanos = nanos % 1'000'000, .style = style};
 }
 
 /// One with no zone is in UTC.
