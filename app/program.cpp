@@ -17,6 +17,7 @@
 #include "lang/syntax/lua_files.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "runtime/process.hpp"
+#include "runtime/simd.hpp"
 #include "runtime/tally.hpp"
 #include "storage/catalog/recovery.hpp"
 #include "storage/catalog/warehouse.hpp"
@@ -188,6 +189,7 @@ int run_program(std::span<const std::string> words, const std::atomic<bool>& can
     return static_cast<int>(code);
   };
   try {
+    limit_instruction_sets();
     environment.working_folder = start_folder();
     return dispatch(words, environment, cancelled);
   } catch (const Failure& failure) {

@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 
+#include "operators/hash/integer_cache.hpp"
 #include "operators/hash/spilled_groups.hpp"
 #include "runtime/spill/spill_space.hpp"
 #include "runtime/threads.hpp"
@@ -254,6 +255,7 @@ class GroupWriter final : public Sink::Writer {
         worker_{worker},
         arena_{worker.scratch},
         table_{groups.borrow_table(worker.execution.memory)},
+        cache_{worker.execution.memory},
         keys_{input.rows.evaluator(input.keys)} {
     for (const MeasureSet& set : input.sets) {
       filters_.push_back(input.rows.evaluator({&set.filter, set.filter ? 1UZ : 0}));
@@ -278,6 +280,7 @@ class GroupWriter final : public Sink::Writer {
     UserFunctions* const lua = groups_.has_lua_states() ? worker_.execution.environment.functions : nullptr;
     if (should_spill(worker_.execution, table_.held() + (lua ? lua->state_bytes() : 0))) {
       groups_.spill(table_, worker_);
+      cache_.clear();
     }
   }
 
@@ -288,7 +291,10 @@ class GroupWriter final : public Sink::Writer {
     const auto records = arena_.allocate_span<char*>(batch.rows);
     // With no keys, the first row finds the one group.
     const Batch columns = input_.keys.empty() ? Batch{.rows = 1} : keys_.evaluate(batch, arena_);
-    table_.find_or_add(groups_.codec().encode(columns, input_.null_group, arena_), records.data());
+    const auto lookup = [this](const Batch& keys, char** found) {
+      table_.find_or_add(groups_.codec().encode(keys, input_.null_group, arena_), found);
+    };
+    cache_.find(columns, records.data(), lookup, arena_);
     std::ranges::fill(records.subspan(columns.rows), records[0]);
     return records;
   }
@@ -307,6 +313,7 @@ class GroupWriter final : public Sink::Writer {
   Worker& worker_;
   Arena& arena_;
   GroupTable& table_;
+  IntegerCache cache_;
   Evaluator keys_;
   size_t rows_ = 0;
   // One of each for every measure set.

@@ -13,8 +13,8 @@ namespace trotter {
 namespace {
 
 constexpr size_t frame_size = 512 << 10;
-/// A negative level leaves out entropy coding, which takes longer than a local disk does to write what it saves.
-constexpr int level = -5;
+/// A negative level leaves out entropy coding and short matches, which take longer to find than a disk to write them.
+constexpr int level = -20;
 
 /// What one thread needs, kept for all its frames.
 struct Coder {

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "runtime/text/regex_syntax.hpp"
+#include "runtime/text/search.hpp"
 #include "runtime/text/utf8.hpp"
 
 namespace trotter {
@@ -58,24 +59,19 @@ Compiled compile(std::string_view pattern, std::string_view translation, Subject
   return compiled;
 }
 
-bool has_line_terminator(std::string_view text) {
-  return text.contains('\n') || text.contains('\r') ||
-         (!utf8::is_ascii(text) && (text.contains("\u0085") || text.contains("\u2028") || text.contains("\u2029")));
-}
-
 bool matches_whole(const PlainPattern& plain, std::string_view text) {
   if (!plain.open_start && !plain.open_end) {
     return text == plain.text;
   }
   const bool found = !plain.open_start ? text.starts_with(plain.text)
                      : !plain.open_end ? text.ends_with(plain.text)
-                                       : text.contains(plain.text);
-  return found && (plain.crosses_lines || !has_line_terminator(text));
+                                       : contains_text(text, plain.text);
+  return found && (plain.crosses_lines || !has_line_break(text));
 }
 
 /// Whether string searches can do the work of this pattern.
 bool needs_no_pcre(const PlainPattern& plain, Regex::Mode mode) {
-  return (!plain.open_start && !plain.open_end) || (mode == Regex::Mode::whole && !has_line_terminator(plain.text));
+  return (!plain.open_start && !plain.open_end) || (mode == Regex::Mode::whole && !has_line_break(plain.text));
 }
 
 }  // namespace
@@ -161,7 +157,7 @@ bool Regex::match_from(size_t start) {
     offsets_[1] = text_.size();
     return matches_whole(*plain, text_);
   }
-  offsets_[0] = plain->text.size() == 1 ? text_.find(plain->text[0], start) : text_.find(plain->text, start);
+  offsets_[0] = find_text(text_, plain->text, start);
   offsets_[1] = offsets_[0] + plain->text.size();
   return offsets_[0] != std::string_view::npos;
 }

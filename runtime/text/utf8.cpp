@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/memory/bytes.hpp"
+#include "runtime/text/search.hpp"
 
 namespace trotter::utf8 {
 namespace {
@@ -159,15 +160,8 @@ char* encode(char32_t character, char* out) {
 }
 
 size_t utf16_length(std::string_view text) {
-  size_t units = 0;
-  size_t at = 0;
-  for (; at + 8 <= text.size(); at += 8) {
-    units += units_in_word(text, at);
-  }
-  for (; at < text.size(); ++at) {
-    units += units_of(text[at]);
-  }
-  return units;
+  // Continuation bytes start no unit, and the first of four bytes starts two.
+  return text.size() - count_bytes(text, 0x80, 0x40) + count_bytes(text, 0xF0, 0x10);
 }
 
 size_t utf16_offset(std::string_view text, size_t units) {

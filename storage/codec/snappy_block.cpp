@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "runtime/memory/bytes.hpp"
+
 namespace trotter {
 namespace {
 
@@ -45,30 +47,46 @@ struct Cursor {
   char* to_end;
 };
 
-/// Takes the usual elements, which are short and do not overlap their source, with no branch on their kind.
+void copy_16(char* to, const char* from) {
+  store(to, load<WordPair>(from));
+}
+
+/// Takes the usual elements: a short literal or none, and then a copy that does not overlap its source. Two literals
+/// hardly ever follow each other, so no branch depends on an element's kind.
 void expand_usual(Cursor& cursor) {
-  constexpr ptrdiff_t margin = 64;
+  constexpr ptrdiff_t margin = 160;
   auto [from, from_end, start, to, to_end] = cursor;
-  while (from_end - from > margin && to_end - to >= margin) {
-    const size_t byte = static_cast<uint8_t>(*from);
-    const Tag tag = tags[byte];
-    const size_t kind = byte % 4;
-    // All ones for a literal. The next element's place depends on no table, since that is what limits the speed.
-    const auto literal = static_cast<size_t>(static_cast<ptrdiff_t>(kind - 1) >> 63);
+  if (from_end - from <= margin || to_end - to <= margin) {
+    return;
+  }
+  for (from_end -= margin, to_end -= margin; from < from_end && to < to_end;) {
+    const size_t first = static_cast<uint8_t>(*from);
+    const size_t is_literal = first % 4 == 0;
+    const size_t literal = ((first >> 2) + 1) & -is_literal;
+    copy_16(to, from + 1);
+    if (literal > 16) [[unlikely]] {
+      if (literal > longest_short_literal) {
+        break;
+      }
+      copy_padded(to + 16, {from + 17, literal - 16});
+    }
+    to += literal;
+    from += literal + is_literal;
+
+    const size_t second = static_cast<uint8_t>(*from);
+    const Tag& tag = tags[second];
+    const size_t length = tag.length;
+    // A literal's distance is 0, which stops the loop too.
     const size_t distance = (load<uint32_t>(from + 1) & tag.distance_mask) | tag.distance_high;
-    if (kind == 3 || tag.length == 0 || (distance | literal) < tag.length || distance > static_cast<size_t>(to - start))
-        [[unlikely]] {
+    if (distance < length || distance - 1 >= static_cast<size_t>(to - start) || second % 4 == 3) [[unlikely]] {
       break;
     }
-    const char* const sources[] = {to - distance, from + 1};
-    const char* const source = sources[literal & 1];
-    // A length of 1 copies the whole first step, without the test that an empty text would need.
-    copy_padded(to, {source, 1});
-    if (tag.length > 32) {
-      copy_padded(to + 32, {source + 32, 1});
+    copy_padded(to, {to - distance, 1});
+    if (length > 32) {
+      copy_padded(to + 32, {to - distance + 32, 1});
     }
-    to += tag.length;
-    from += (((byte >> 2) + 1) & literal) + kind + 1;
+    to += length;
+    from += second % 4 + 1;
   }
   cursor.from = from;
   cursor.to = to;

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
 ENGINE = os.path.abspath(sys.argv.pop(1))
@@ -97,6 +98,19 @@ class LargerThanMemory(unittest.TestCase):
         for name, query in QUERIES.items():
             with self.subTest(name):
                 self.check(["hive", "-e", HIVE.format(folder=self.folder) + query], False)
+
+    def test_integer_keys_against_a_plain_count(self):
+        """Keys that recur, are null, are negative, and share their low bits."""
+        wanted = Counter()
+        for line in (self.folder / "rows" / "part").read_text().splitlines():
+            _, hot, spread, _ = line.split("\t")
+            wanted["" if hot == "1" else int(spread) % 900 - 450 + int(hot) * 65536] += 1
+        script = (
+            "r = FOREACH (GROUP a BY (hot == 1 ? null : spread % 900 - 450 + hot * 65536)) GENERATE group, COUNT(a);"
+        )
+        for spill in ["auto", "always"]:
+            done = self.run_engine(["-e", f"{PIG}{script} DUMP r;"], f"trotter.spill={spill}")
+            self.assertEqual(sorted(done.stdout.decode().split()), sorted(f"({k},{n})" for k, n in wanted.items()))
 
     def test_what_a_crash_left_is_swept(self):
         (self.folder / "spill" / "trotter-spill-Ab12Cd").touch()

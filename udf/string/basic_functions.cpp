@@ -6,6 +6,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
+#include "runtime/text/search.hpp"
 #include "udf/string/search.hpp"
 #include "udf/string/text_kernel.hpp"
 
@@ -84,11 +85,11 @@ int32_t unit_index(Text text, size_t offset) {
 }
 
 int32_t index_of(Text text, Text wanted) {
-  return unit_index(text, text.find(wanted));
+  return unit_index(text, find_text(text, wanted));
 }
 
 int32_t index_of_from(Text text, Text wanted, int32_t start) {
-  return unit_index(text, text.find(wanted, start <= 0 ? 0 : utf8::utf16_offset(text, start)));
+  return unit_index(text, find_text(text, wanted, start <= 0 ? 0 : utf8::utf16_offset(text, start)));
 }
 
 int32_t last_index_of(Text text, Text wanted) {

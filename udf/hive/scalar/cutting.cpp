@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/text/search.hpp"
 #include "udf/collection/bag_vectors.hpp"
 #include "udf/core/operations.hpp"
 #include "udf/hive/scalar/characters.hpp"
@@ -111,7 +112,7 @@ std::vector<Overload> trim_forms(Overload overload) {
 }
 
 int32_t position_from(Text text, Text wanted, size_t offset) {
-  const size_t found = text.find(wanted, offset);
+  const size_t found = find_text(text, wanted, offset);
   return found == Text::npos ? 0 : static_cast<int32_t>(character_count(text.substr(0, found)) + 1);
 }
 

@@ -7,6 +7,7 @@
 
 #include "runtime/memory/byte_buffer.hpp"
 #include "runtime/text/number_text.hpp"
+#include "runtime/text/search.hpp"
 #include "udf/datetime/text_cache.hpp"
 #include "udf/hive/scalar/characters.hpp"
 #include "udf/hive/scalar/forms.hpp"
@@ -51,7 +52,7 @@ Text reverse(Text text, Arena& arena) {
 /// Empty text is found between every two characters, and at both ends.
 struct Replacer {
   Text operator()(Text text, Text wanted, Text replacement, Arena& arena) {
-    size_t found = text.find(wanted);
+    size_t found = find_text(text, wanted);
     if (found == Text::npos) {
       return text;
     }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 
+#include "runtime/text/search.hpp"
 #include "udf/datetime/text_cache.hpp"
 #include "udf/hive/scalar/forms.hpp"
 #include "udf/string/search.hpp"
@@ -49,7 +50,7 @@ class Piece {
 
   bool take_first(Text& rest) const {
     if (plain_) {
-      const size_t found = rest.find(text());
+      const size_t found = find_text(rest, text());
       rest.remove_prefix(found == Text::npos ? 0 : found + size_);
       return found != Text::npos;
     }
@@ -124,7 +125,7 @@ std::optional<BoundFunction> bind_simple_shape(const std::vector<Piece>& pieces)
     return bind_shape(pieces[1], true, [](Text text, Text wanted) { return ends_with_padded(text, wanted); });
   }
   if (pieces.size() == 3 && open_start && open_end) {
-    return bind_shape(pieces[1], false, [](Text text, Text wanted) { return contains_padded(text, wanted); });
+    return bind_shape(pieces[1], false, [](Text text, Text wanted) { return contains_text(text, wanted); });
   }
   return std::nullopt;
 }
