@@ -58,6 +58,7 @@ int run_shell(const Command& command) {
 
 ScriptOptions read_script_options(const Command& command) {
   const bool explains = command.name.text == "explain";
+  const bool takes_alias = explains || command.name.text == "illustrate";
   ScriptOptions options;
   for (auto word = command.arguments.begin(); word != command.arguments.end(); ++word) {
     const std::string flag = script_text::to_lower(word->text);
@@ -67,15 +68,19 @@ ScriptOptions read_script_options(const Command& command) {
       }
       return *++word;
     };
-    std::optional<Name>& subject = explains ? options.alias : options.script;
+    std::optional<Name>& subject = takes_alias ? options.alias : options.script;
     if (flag == "-param") {
       options.parameters.assignments.push_back(value().text);
     } else if (flag == "-param_file") {
       options.parameters.files.push_back(value().text);
-    } else if (explains && (flag == "-script" || flag == "-out")) {
+    } else if ((takes_alias && flag == "-script") || (explains && flag == "-out")) {
       (flag == "-out" ? options.out : options.script) = value();
-    } else if (explains && (flag == "-dot" || flag == "-xml")) {
-      fail_at(word->span, "EXPLAIN prints only text, so {} is not supported", word->text);
+    } else if (explains && flag == "-dot") {
+      options.dot = true;
+    } else if (explains && (flag == "-analyze" || (flag == "analyze" && word + 1 != command.arguments.end()))) {
+      options.analyses = true;
+    } else if (explains && flag == "-xml") {
+      fail_at(word->span, "EXPLAIN prints text or -dot, so -xml is not supported");
     } else if (!flag.starts_with('-') && !subject) {
       subject = *word;
     } else if (!explains || flag != "-brief") {
@@ -100,9 +105,6 @@ MappedText sql_text(const Command& command) {
 
 void check(const Command& command) {
   const auto& [name, span] = command.name;
-  if (name == "illustrate") {
-    throw Error{Diagnostic{"ILLUSTRATE is not supported", span, "use DESCRIBE, or DUMP a LIMIT of the relation"}};
-  }
   if (name == "kill") {
     fail_at(span, "the kill command is not supported");
   }
@@ -112,7 +114,7 @@ void check(const Command& command) {
       hive::parse_statement(statement);
     }
   }
-  if (name == "run" || name == "exec" || name == "explain") {
+  if (name == "run" || name == "exec" || name == "explain" || name == "illustrate") {
     read_script_options(command);
   }
   const auto* form = std::ranges::find(forms, name, &Form::name);
@@ -168,8 +170,10 @@ std::string_view help() {
   return R"(Besides the statements of Pig Latin, there are these commands:
   dump ALIAS                      print a relation
   describe ALIAS[::INNER]         print its schema
-  explain [-script FILE] [-out PATH] [ALIAS]
-                                  print its plan, or that of the pending STOREs
+  explain [-analyze] [-dot] [-script FILE] [-out PATH] [ALIAS]
+                                  print its plan, or that of the pending STOREs; -analyze runs and measures it
+  illustrate [-script FILE] [ALIAS]
+                                  show a few input rows at each step on the way to it
   run [-param NAME=VALUE] [-param_file FILE] FILE
                                   run a script as part of this one
   exec [-param NAME=VALUE] [-param_file FILE] [FILE]

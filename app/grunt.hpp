@@ -11,13 +11,15 @@
 /// The parts of Grunt's commands that need no session.
 namespace trotter::grunt {
 
-/// The words after `run`, `exec` or `explain`.
+/// The words after `run`, `exec`, `explain` or `illustrate`.
 struct ScriptOptions {
   ParameterSources parameters;
   std::optional<pig::ast::Name> script;
-  /// These two are EXPLAIN's.
+  /// ILLUSTRATE has an alias too. The rest is only EXPLAIN's.
   std::optional<pig::ast::Name> alias;
   std::optional<pig::ast::Name> out;
+  bool dot = false;
+  bool analyses = false;
 };
 
 /// Throws Error if the words do not fit.

@@ -8,6 +8,8 @@
 #include "app/report.hpp"
 #include "lang/syntax/script_file.hpp"
 #include "operators/execute.hpp"
+#include "operators/illustrate.hpp"
+#include "runtime/text/value_text.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
@@ -19,10 +21,10 @@ namespace ast = pig::ast;
 
 constexpr size_t deepest_script = 32;
 
-void write_plan(std::string_view text, const ast::Name& target, const Environment& environment) {
-  std::string path = locate_script(target.text, environment);
+void write_plan(std::string_view text, const grunt::ScriptOptions& options, const Environment& environment) {
+  std::string path = locate_script(options.out->text, environment);
   if (const auto status = environment.files->status(path); status && status->is_folder()) {
-    path = join_path(path, "logical_plan.txt");
+    path = join_path(path, options.dot ? "logical_plan.dot" : "logical_plan.txt");
   }
   write_file(*environment.files, path, text);
 }
@@ -138,6 +140,8 @@ void Session::run_command(const ast::Command& command, const pig::Parameters& pa
     exec(grunt::read_script_options(command), parameters);
   } else if (name == "explain") {
     explain(grunt::read_script_options(command), parameters);
+  } else if (name == "illustrate") {
+    illustrate(grunt::read_script_options(command), parameters);
   } else if (name == "sql") {
     finish_batch();
     failing_as(ExitCode::script_error, [&] { hive_.run(grunt::sql_text(command)); });
@@ -171,18 +175,19 @@ void Session::explain(const grunt::ScriptOptions& options, const pig::Parameters
   if (options.script) {
     Session child{*this, Mode::check};
     child.run_nested(options, parameters);
-    text = child.describe_plan(options.alias);
+    text = child.describe_plan(options);
   } else {
-    text = describe_plan(options.alias);
+    text = describe_plan(options);
   }
   if (options.out) {
-    write_plan(text, *options.out, environment_);
+    write_plan(text, options, environment_);
   } else {
     write_output(text);
   }
 }
 
-std::string Session::describe_plan(const std::optional<ast::Name>& alias) {
+std::string Session::describe_plan(const grunt::ScriptOptions& options) {
+  const std::optional<ast::Name>& alias = options.alias;
   bind_batch();
   std::vector<plan::NodeId> roots;
   if (alias || (!binder_.has_outputs() && !binder_.relations().empty())) {
@@ -194,7 +199,27 @@ std::string Session::describe_plan(const std::optional<ast::Name>& alias) {
       roots.push_back(static_cast<plan::NodeId>(node));
     }
   }
-  return explain_execution(binder_.plan(), roots, environment_);
+  const plan::Drawing drawing = options.dot ? plan::Drawing::dot : plan::Drawing::tree;
+  return explain_execution(binder_.plan(), roots, {drawing, options.analyses}, environment_, cancelled_);
+}
+
+void Session::illustrate(const grunt::ScriptOptions& options, const pig::Parameters& parameters) {
+  if (options.script) {
+    Session child{*this, Mode::check};
+    child.run_nested(options, parameters);
+    child.illustrate({.alias = options.alias}, parameters);
+    return;
+  }
+  bind_batch();
+  std::vector<IllustratedStep> steps;
+  for (const auto& [alias, node, rows] : binder_.steps_to(options.alias.value_or(ast::Name{"@"}))) {
+    IllustratedStep& step = steps.emplace_back(alias, node, rows.values);
+    for (size_t i = 0; i < rows.values.size(); ++i) {
+      const std::string name = rows.schema ? (*rows.schema)[i].name : "*";
+      step.names.push_back(name.empty() ? fmt::format("${}", i) : name);
+    }
+  }
+  trotter::illustrate(binder_.plan(), steps, {to_text, spell}, environment_, cancelled_);
 }
 
 void Session::dump(const ast::Input& input) {

@@ -51,7 +51,8 @@ class Session {
   void run_command(const pig::ast::Command& command, const pig::Parameters& parameters);
   void exec(const grunt::ScriptOptions& options, const pig::Parameters& parameters);
   void explain(const grunt::ScriptOptions& options, const pig::Parameters& parameters);
-  [[nodiscard]] std::string describe_plan(const std::optional<pig::ast::Name>& alias);
+  [[nodiscard]] std::string describe_plan(const grunt::ScriptOptions& options);
+  void illustrate(const grunt::ScriptOptions& options, const pig::Parameters& parameters);
   void dump(const pig::ast::Input& input);
   void print_aliases() const;
   void print_history(bool numbered) const;

@@ -1,6 +1,7 @@
 #include "operators/dataflow.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <map>
 #include <set>
 
@@ -64,112 +65,119 @@ void fail_from(Stage& stage, const Diagnostic& failure) {
   }
 }
 
-/// Runs `work`, and returns the user's error if it threw one.
-template <class Work>
-std::optional<Diagnostic> attempt(Execution& execution, Work&& work) {
-  try {
-    execution.failed = false;
-    execution.check();
-    work();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error.diagnostic();
-  }
+/// The share of a job's work that is a source's pipeline.
+double weight_of(const Stage& stage) {
+  return stage.source && stage.counts_rows && !stage.often_empty ? stage.account->weight : 0;
 }
 
-class FanOut final : public Consumer {
+/// Takes one thread's batches from a stage to its consumers, and keeps the accounts.
+class Outlet final : public Consumer {
  public:
+  Outlet(const Stage& stage, Meter& meter) : stage_{stage}, meter_{meter} {}
+
+  void connect(const Stage& stage, Consumer& instance) { consumers_.emplace_back(&stage, &instance); }
+
   void push(const Batch& batch) override {
-    for (Consumer* consumer : consumers) {
-      consumer->push(batch);
+    rows += batch.rows;
+    for (const auto& [stage, instance] : consumers_) {
+      meter_.charge_to(stage->account);
+      instance->push(batch);
+    }
+    meter_.charge_to(stage_.account);
+  }
+
+  void settle() {
+    stage_.account->rows += stage_.counts_rows ? rows : 0;
+    for (const auto& [stage, instance] : consumers_) {
+      stage->account->rows += stage->sink && stage->counts_rows ? rows : 0;
     }
   }
 
-  std::vector<Consumer*> consumers;
+  uint64_t rows = 0;
+
+ private:
+  const Stage& stage_;
+  Meter& meter_;
+  std::vector<std::pair<const Stage*, Consumer*>> consumers_;
 };
 
+}  // namespace
+
 /// One thread's instances of a pipeline's stages.
-class PipelineThread {
+class Dataflow::PipelineThread {
  public:
-  PipelineThread(std::span<Stage* const> pipeline, size_t number, Execution& execution) : worker_{execution} {
+  PipelineThread(Dataflow& flow, std::span<Stage* const> pipeline, size_t number)
+      : flow_{flow}, meter_{flow.options_.measured}, worker_{flow.execution_} {
     worker_.pipeline = number;
     for (Stage* stage : pipeline) {
+      meter_.charge_to(stage->account);
       if (stage->sink) {
         auto writer = located(stage->span, [&] { return stage->sink->open(worker_); });
-        writers_.push_back(writer.get());
+        writers_.emplace_back(writer.get(), stage->account);
         instances_[stage] = std::move(writer);
       } else if (stage->streaming) {
-        instances_[stage] = stage->streaming(worker_, output_of(*stage));
+        instances_[stage] = stage->streaming(worker_, outlet_of(*stage));
       }
     }
   }
 
+  PipelineThread(const PipelineThread&) = delete;
+  ~PipelineThread() {
+    std::ranges::for_each(outlets_, &Outlet::settle);
+    // What is freed from here on was taken by many stages.
+    meter_.charge_to(nullptr);
+  }
+
   void run(Stage& source, const std::function<bool()>& satisfied) {
     const auto reader = source.source->open(worker_);
-    Consumer& out = output_of(source);
+    Outlet& out = outlet_of(source);
     while (!satisfied()) {
       worker_.execution.check();
+      meter_.charge_to(source.account);
       const std::optional<Morsel> morsel = reader->claim();
       if (!morsel) {
         break;
       }
       worker_.morsel = *morsel;
+      const uint64_t rows_before = out.rows;
       reader->read(out);
-      std::ranges::for_each(writers_, &Sink::Writer::end_morsel);
+      tell_writers(&Sink::Writer::end_morsel);
+      flow_.rows_ += out.rows - rows_before;
+      flow_.note_progress(weight_of(source) * morsel->position);
     }
-    std::ranges::for_each(writers_, &Sink::Writer::close);
+    tell_writers(&Sink::Writer::close);
   }
 
  private:
-  Consumer& output_of(const Stage& stage) {
-    FanOut& fan = fans_.emplace_back();
+  Outlet& outlet_of(const Stage& stage) {
+    Outlet& outlet = outlets_.emplace_back(stage, meter_);
     for (Stage* consumer : stage.consumers) {
       if (!consumer->failure) {
-        fan.consumers.push_back(instances_.at(consumer).get());
+        outlet.connect(*consumer, *instances_.at(consumer));
       }
     }
-    return fan.consumers.size() == 1 ? *fan.consumers[0] : fan;
+    return outlet;
   }
 
-  Worker worker_;
-  std::map<Stage*, std::unique_ptr<Consumer>> instances_;
-  std::deque<FanOut> fans_;
-  std::vector<Sink::Writer*> writers_;
-};
-
-void run_pipeline(std::span<Stage* const> pipeline, size_t number, Execution& execution) {
-  Stage& source = *pipeline.back();
-  std::vector<Sink*> sinks;
-  for (const Stage* stage : pipeline) {
-    if (stage->sink) {
-      sinks.push_back(stage->sink.get());
+  void tell_writers(void (Sink::Writer::*event)()) {
+    for (const auto& [writer, account] : writers_) {
+      meter_.charge_to(account);
+      (writer->*event)();
     }
   }
-  const auto satisfied = [&] { return std::ranges::all_of(sinks, &Sink::satisfied); };
-  if (satisfied()) {
-    return;
-  }
-  if (const size_t morsels = source.source->prepare(execution); morsels > 0 || !source.often_empty) {
-    run_on_threads(execution, morsels, [&] { PipelineThread{pipeline, number, execution}.run(source, satisfied); });
-    std::ranges::for_each(sinks, &Sink::end_pipeline);
-  }
-}
 
-/// If all its feeders are done, so is a stage, once it is finished. Returns the failure of that.
-std::optional<Diagnostic> complete(Stage& stage, Execution& execution) {
-  if (stage.is_over() || !std::ranges::all_of(stage.feeders, &Stage::done)) {
-    return std::nullopt;
-  }
-  const auto finish = [&] { located(stage.span, [&] { stage.sink->finish(execution); }); };
-  auto failure = stage.sink ? attempt(execution, finish) : std::nullopt;
-  if (!failure) {
-    stage.done = true;
-    release(stage);
-  }
-  return failure;
-}
+  Dataflow& flow_;
+  Meter meter_;
+  Worker worker_;
+  std::map<Stage*, std::unique_ptr<Consumer>> instances_;
+  std::deque<Outlet> outlets_;
+  std::vector<std::pair<Sink::Writer*, Account*>> writers_;
+};
 
-}  // namespace
+Stage& Dataflow::add(Stage stage) {
+  stage.account = account_;
+  return stages_.emplace_back(std::move(stage));
+}
 
 void Dataflow::connect(Stage& feeder, Stage& consumer) {
   feeder.consumers.push_back(&consumer);
@@ -208,6 +216,7 @@ void Dataflow::defer_blocked_stages(Stage& source) {
     }
     for (Stage*& consumer : stage->consumers) {
       if (!consumer->failure && unmet_need(*consumer)) {
+        charge_to(*consumer->account);
         Breaker buffer = make_buffer();
         Stage& sink = add({.sink = std::move(buffer.sink), .feeders = {stage}});
         Stage& replay = add({.source = std::move(buffer.source), .consumers = {consumer}});
@@ -222,24 +231,94 @@ void Dataflow::defer_blocked_stages(Stage& source) {
   }
 }
 
-void Dataflow::run(Execution& execution, bool carry_on) {
-  const auto note = [&](Stage& stage, const std::optional<Diagnostic>& failure) {
-    if (failure) {
-      fail_from(stage, *failure);
-    }
-    for (auto other = stages_.begin(); failure && !carry_on && other != stages_.end(); ++other) {
-      fail_from(*other, *failure);
-    }
-  };
-  for (size_t number = 0; Stage* source = next_source(); ++number) {
-    const auto pipeline = pipeline_of(*source);
-    note(*source, attempt(execution, [&] { run_pipeline(pipeline, number, execution); }));
-    for (auto stage = pipeline.rbegin(); stage != pipeline.rend(); ++stage) {
-      note(**stage, (*stage)->publishes ? std::nullopt : complete(**stage, execution));
+/// Measures work that no other stage's overlaps, and that may start threads of its own.
+void Dataflow::work_alone(const Stage& stage, const std::function<void()>& work) {
+  if (!options_.measured) {
+    work();
+    return;
+  }
+  MemoryBudget& memory = execution_.memory;
+  const auto used = static_cast<int64_t>(memory.used());
+  memory.take_peak();
+  const std::clock_t started = std::clock();
+  work();
+  Account& account = *stage.account;
+  account.nanoseconds += (std::clock() - started) * (1'000'000'000 / CLOCKS_PER_SEC);
+  account.note_memory(account.memory + static_cast<int64_t>(memory.take_peak()) - used);
+  account.memory += static_cast<int64_t>(memory.used()) - used;
+}
+
+/// Runs `work`. If it throws the user's error, the stage fails, and so does all that depends on it.
+void Dataflow::attempt(Stage& stage, const std::function<void()>& work) {
+  try {
+    execution_.failed = false;
+    execution_.check();
+    work();
+  } catch (const Error& error) {
+    fail_from(stage, error.diagnostic());
+    if (!options_.carry_on) {
+      fail_all(error.diagnostic());
     }
   }
+}
+
+void Dataflow::run_pipeline(std::span<Stage* const> pipeline, size_t number) {
+  Stage& source = *pipeline.back();
+  std::vector<const Stage*> sinks;
+  std::ranges::copy_if(pipeline, std::back_inserter(sinks), [](const Stage* stage) { return stage->sink != nullptr; });
+  const auto satisfied = [&] {
+    return std::ranges::all_of(sinks, [](const Stage* stage) { return stage->sink->satisfied(); });
+  };
+  if (satisfied()) {
+    return;
+  }
+  size_t morsels = 0;
+  work_alone(source, [&] { morsels = source.source->prepare(execution_); });
+  if (morsels == 0 && source.often_empty) {
+    return;
+  }
+  run_on_threads(execution_, morsels, [&] { PipelineThread{*this, pipeline, number}.run(source, satisfied); });
+  for (const Stage* stage : sinks) {
+    work_alone(*stage, [&] { stage->sink->end_pipeline(); });
+  }
+}
+
+void Dataflow::complete(Stage& stage) {
+  if (stage.is_over() || !std::ranges::all_of(stage.feeders, &Stage::done)) {
+    return;
+  }
+  if (stage.sink) {
+    attempt(stage, [&] { located(stage.span, [&] { work_alone(stage, [&] { stage.sink->finish(execution_); }); }); });
+  }
+  stage.done = !stage.failure;
+  release(stage);
+}
+
+void Dataflow::note_progress(double of_pipeline) {
+  share_ = (done_weight_ + of_pipeline) / (total_weight_ + 1);
+}
+
+void Dataflow::run() {
+  for (const Stage& stage : stages_) {
+    total_weight_ += weight_of(stage);
+  }
+  for (size_t number = 0; Stage* source = next_source(); ++number) {
+    const auto pipeline = pipeline_of(*source);
+    const double weight = weight_of(*source);
+    attempt(*source, [&] { run_pipeline(pipeline, number); });
+    done_weight_ += weight;
+    note_progress(0);
+    for (auto stage = pipeline.rbegin(); stage != pipeline.rend(); ++stage) {
+      if (!(*stage)->publishes) {
+        complete(**stage);
+      }
+    }
+  }
+}
+
+void Dataflow::fail_all(const Diagnostic& failure) {
   for (Stage& stage : stages_) {
-    note(stage, stage.publishes ? complete(stage, execution) : std::nullopt);
+    fail_from(stage, failure);
   }
 }
 

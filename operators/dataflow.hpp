@@ -5,7 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "operators/account.hpp"
 #include "operators/operator.hpp"
+#include "operators/progress.hpp"
 
 namespace trotter {
 
@@ -28,6 +30,10 @@ struct Stage {
   std::vector<Stage*> needs;
   std::vector<Stage*> needed_by;
 
+  Account* account = nullptr;
+  /// Whether its account gets the rows that it gives or, for a sink, takes.
+  bool counts_rows = false;
+
   /// All its rows have passed.
   bool done = false;
   std::optional<Diagnostic> failure;
@@ -38,19 +44,51 @@ struct Stage {
 /// A graph of stages, run as one pipeline for each source. Each source is read once, however many stages it feeds.
 class Dataflow {
  public:
-  Stage& add(Stage stage) { return stages_.emplace_back(std::move(stage)); }
+  struct Options {
+    /// Whether other work goes on past a failure.
+    bool carry_on = true;
+    /// Whether the accounts get time and memory as well as rows.
+    bool measured = false;
+  };
+
+  Dataflow(Execution& execution, Options options) : execution_{execution}, options_{options} {}
+
+  /// The stages that are added from now on belong to `account`.
+  void charge_to(Account& account) { account_ = &account; }
+  Stage& add(Stage stage);
   static void connect(Stage& feeder, Stage& consumer);
   static void require(Stage& stage, Stage& need);
 
-  /// Afterwards each sink is done, or has the failure that stopped it. Other work goes on past a failure only if
-  /// `carry_on` is set.
-  void run(Execution& execution, bool carry_on);
+  /// Afterwards each sink is done, or has the failure that stopped it, or publishes and is left to `complete`.
+  void run();
+  /// Finishes a stage, if it is not over and all its feeders are done.
+  void complete(Stage& stage);
+  /// Fails the stages that are not over.
+  void fail_all(const Diagnostic& failure);
+
+  /// Any thread may ask while it runs.
+  [[nodiscard]] Progress progress() const { return {share_, rows_}; }
 
  private:
+  class PipelineThread;
+
   Stage* next_source();
   void defer_blocked_stages(Stage& source);
+  void run_pipeline(std::span<Stage* const> pipeline, size_t number);
+  void note_progress(double of_pipeline);
+  void attempt(Stage& stage, const std::function<void()>& work);
+  void work_alone(const Stage& stage, const std::function<void()>& work);
 
+  Execution& execution_;
+  Options options_;
   std::deque<Stage> stages_;
+  Account* account_ = nullptr;
+
+  /// The weights of all pipelines, and of those that have run.
+  double total_weight_ = 0;
+  double done_weight_ = 0;
+  std::atomic<double> share_ = 0;
+  std::atomic<uint64_t> rows_ = 0;
 };
 
 }  // namespace trotter

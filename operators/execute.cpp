@@ -1,10 +1,16 @@
 #include "operators/execute.hpp"
 
+#include <algorithm>
+#include <chrono>
+
 #include "lang/optimiser/optimiser.hpp"
+#include "lang/optimiser/rules.hpp"
 #include "lang/optimiser/used_fields.hpp"
-#include "lang/plan/explain.hpp"
 #include "lang/plan/structure.hpp"
 #include "operators/lower.hpp"
+#include "operators/summary.hpp"
+#include "operators/watched_inputs.hpp"
+#include "storage/fs/console.hpp"
 #include "storage/fs/paths.hpp"
 #include "udf/lua/user_functions.hpp"
 
@@ -88,40 +94,164 @@ void check_stores(const Plan& plan, const std::vector<NodeId>& outputs, const En
   }
 }
 
+/// A plan from when its inputs are listed until its outputs are published.
+class Job {
+ public:
+  Job(Plan plan, std::vector<NodeId> outputs, const Environment& environment, const std::atomic<bool>& cancelled,
+      bool measured)
+      : plan_{std::move(plan)},
+        outputs_{std::move(outputs)},
+        environment_{environment},
+        watched_{plan_, Graph{plan_, outputs_}, environment},
+        execution_{environment, cancelled},
+        flow_{execution_, {.carry_on = !environment.settings.flag("stop.on.failure", false), .measured = measured}} {
+    prepare(plan_, outputs_, environment, [&](NodeId id, Scan& scan) { inputs_[id] = open_scan(scan, environment); });
+    check_stores(plan_, outputs_, environment);
+    push_nested_fields(plan_, outputs_, inputs_);
+    const Graph graph{plan_, outputs_};
+    watched_.attach(plan_, graph, inputs_);
+    for (const auto& [id, size] : estimate_sizes(plan_, graph)) {
+      accounts_[id].weight = size;
+    }
+    lua_job_.emplace(execution_);
+    sinks_ = lower(plan_, outputs_, inputs_, flow_, accounts_, scalars_, execution_);
+  }
+
+  std::vector<std::optional<Diagnostic>> run() {
+    {
+      const ProgressBar bar{[this] { return flow_.progress(); }, environment_.settings};
+      flow_.run();
+    }
+    check_inputs();
+    std::vector<std::optional<Diagnostic>> failures;
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+      publish(outputs_[i], *sinks_[i]);
+    }
+    for (const Stage* sink : sinks_) {
+      if (!sink->is_over()) {
+        internal_error("an output was never run");
+      }
+      failures.push_back(sink->failure);
+    }
+    return failures;
+  }
+
+  /// Tells the user what the job counted, and leaves the tally empty for the next.
+  void report() {
+    if (!environment_.tally) {
+      return;
+    }
+    JobCounts counts = environment_.tally->take();
+    counts.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
+    const bool has_summary = environment_.settings.flag("trotter.summary", true) && !execution_.cancelled &&
+                             std::ranges::any_of(sinks_, [](const Stage* sink) { return !sink->failure; });
+    write_errors(warnings_text(counts) + (has_summary ? summary_text(counts) : ""));
+  }
+
+  [[nodiscard]] std::string explain_measures(Drawing drawing) const {
+    std::map<NodeId, Measures> measures;
+    for (const auto& [id, account] : accounts_) {
+      measures[id] = {account.rows, static_cast<double>(account.nanoseconds) / 1e9,
+                      static_cast<uint64_t>(account.peak_memory)};
+    }
+    return explain(plan_, outputs_, drawing, measures);
+  }
+
+ private:
+  void count(const std::function<void(JobCounts&)>& change) const {
+    if (environment_.tally) {
+      environment_.tally->update(change);
+    }
+  }
+
+  /// Counts what was read. Under `trotter.strict`, anything that could not be fails every output.
+  void check_inputs() {
+    std::vector<Finding> findings;
+    if (!execution_.cancelled && (environment_.tally || watched_.is_strict())) {
+      findings = watched_.findings(execution_);
+    }
+    if (watched_.is_strict() && !findings.empty()) {
+      const std::string& hint = findings[0].hint;
+      const Diagnostic fault{.message = placed_message(findings[0]),
+                             .hint = hint.empty() ? "without trotter.strict, this is only counted" : hint};
+      flow_.fail_all(fault);
+      for (Stage* sink : sinks_) {
+        sink->failure = fault;
+      }
+      findings.clear();
+    }
+    count([&](JobCounts& counts) {
+      counts.findings.append_range(findings);
+      for (const auto& [id, input] : inputs_) {
+        const Scan& scan = *plan_.get_if<Scan>(id);
+        counts.inputs.emplace_back(input_name(scan, environment_).text, accounts_.at(id).rows, scan.bytes);
+      }
+    });
+  }
+
+  void publish(NodeId id, Stage& sink) {
+    const Output& output = *plan_.get_if<Output>(id);
+    if (sink.failure || output.target == Output::Target::nowhere) {
+      return;
+    }
+    // The storer adds the bytes.
+    count([&](JobCounts& counts) {
+      counts.outputs.emplace_back(output_name(output, environment_), accounts_.at(id).rows);
+    });
+    flow_.complete(sink);
+    if (sink.failure) {
+      count([](JobCounts& counts) { counts.outputs.pop_back(); });
+    }
+  }
+
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  Plan plan_;
+  std::vector<NodeId> outputs_;
+  const Environment& environment_;
+  WatchedInputs watched_;
+  ScanInputs inputs_;
+  Accounts accounts_;
+  Execution execution_;
+  std::optional<UserFunctions::Job> lua_job_;
+  Scalars scalars_;
+  Dataflow flow_;
+  std::vector<Stage*> sinks_;
+};
+
 }  // namespace
 
 std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<NodeId>& outputs,
                                                const Environment& environment, const std::atomic<bool>& cancelled) {
-  ScanInputs inputs;
-  prepare(plan, outputs, environment, [&](NodeId id, Scan& scan) { inputs[id] = open_scan(scan, environment); });
-  push_nested_fields(plan, outputs, inputs);
-  check_stores(plan, outputs, environment);
-  Execution execution{environment, cancelled};
-  const UserFunctions::Job lua_job{execution};
-  Scalars scalars;
-  Dataflow flow;
-  const std::vector<Stage*> sinks = lower(plan, outputs, inputs, flow, scalars, execution);
-  flow.run(execution, !environment.settings.flag("stop.on.failure", false));
-
-  std::vector<std::optional<Diagnostic>> failures;
-  for (const Stage* sink : sinks) {
-    if (!sink->is_over()) {
-      internal_error("an output was never run");
-    }
-    failures.push_back(sink->failure);
-  }
+  Job job{std::move(plan), outputs, environment, cancelled, false};
+  std::vector<std::optional<Diagnostic>> failures = job.run();
+  job.report();
   return failures;
 }
 
-std::string explain_execution(Plan plan, const std::vector<NodeId>& outputs, const Environment& environment) {
-  prepare(plan, outputs, environment, [&](NodeId, Scan& scan) {
-    try {
-      open_scan(scan, environment);
-    } catch (const Error&) {
-      scan.bytes = 0;
+std::string explain_execution(Plan plan, const std::vector<NodeId>& outputs, ExplainOptions options,
+                              const Environment& environment, const std::atomic<bool>& cancelled) {
+  if (!options.analyses) {
+    prepare(plan, outputs, environment, [&](NodeId, Scan& scan) {
+      try {
+        open_scan(scan, environment);
+      } catch (const Error&) {
+        scan.bytes = 0;
+      }
+    });
+    return explain(plan, outputs, options.drawing);
+  }
+  for (const NodeId id : outputs) {
+    plan.get_if<Output>(id)->target = Output::Target::nowhere;
+  }
+  Job job{std::move(plan), outputs, environment, cancelled, true};
+  const std::vector<std::optional<Diagnostic>> failures = job.run();
+  job.report();
+  for (const std::optional<Diagnostic>& fault : failures) {
+    if (fault) {
+      throw Error{*fault};
     }
-  });
-  return explain(plan, outputs);
+  }
+  return job.explain_measures(options.drawing);
 }
 
 }  // namespace trotter

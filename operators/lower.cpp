@@ -32,7 +32,7 @@ struct Flow {
 class Lowering {
  public:
   Lowering(const Plan& plan, const std::vector<NodeId>& outputs, const ScanInputs& inputs, Dataflow& dataflow,
-           Scalars& scalars, Execution& execution)
+           Accounts& accounts, Scalars& scalars, Execution& execution)
       : plan_{plan},
         graph_{plan, outputs},
         live_{live_columns(plan, graph_)},
@@ -42,7 +42,11 @@ class Lowering {
         execution_{execution} {
     for (const NodeId id : graph_.order()) {
       id_ = id;
+      dataflow.charge_to(accounts[id]);
       flows_[id] = std::visit([this](const auto& node) { return lower(node); }, plan[id]);
+      for (Stage* stage : flows_[id].stages) {
+        stage->counts_rows = true;
+      }
     }
   }
 
@@ -290,8 +294,8 @@ class Lowering {
 }  // namespace
 
 std::vector<Stage*> lower(const Plan& plan, const std::vector<NodeId>& outputs, const ScanInputs& inputs,
-                          Dataflow& flow, Scalars& scalars, Execution& execution) {
-  const Lowering lowering{plan, outputs, inputs, flow, scalars, execution};
+                          Dataflow& flow, Accounts& accounts, Scalars& scalars, Execution& execution) {
+  const Lowering lowering{plan, outputs, inputs, flow, accounts, scalars, execution};
   std::vector<Stage*> sinks;
   for (const NodeId output : outputs) {
     sinks.push_back(lowering.sink_of(output));

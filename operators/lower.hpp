@@ -13,9 +13,11 @@ struct ScanInput {
   std::vector<InputFile> files;
 };
 using ScanInputs = std::map<plan::NodeId, ScanInput>;
+using Accounts = std::map<plan::NodeId, Account>;
 
-/// Adds to `flow` the stages that compute `outputs`, and returns the sink of each. `scalars` must outlive the run.
+/// Adds to `flow` the stages that compute `outputs`, and returns the sink of each. `accounts` and `scalars` must
+/// outlive the run.
 std::vector<Stage*> lower(const plan::Plan& plan, const std::vector<plan::NodeId>& outputs, const ScanInputs& inputs,
-                          Dataflow& flow, Scalars& scalars, Execution& execution);
+                          Dataflow& flow, Accounts& accounts, Scalars& scalars, Execution& execution);
 
 }  // namespace trotter

@@ -30,6 +30,14 @@ void Tally::add_spilled(uint64_t bytes) {
   counts_.spilled_bytes += bytes;
 }
 
+void Tally::add_written(uint64_t bytes) {
+  const std::scoped_lock lock{mutex_};
+  if (!counts_.outputs.empty()) {
+    std::optional<uint64_t>& total = counts_.outputs.back().bytes;
+    total = total.value_or(0) + bytes;
+  }
+}
+
 void Tally::update(const std::function<void(JobCounts&)>& change) {
   const std::scoped_lock lock{mutex_};
   change(counts_);

@@ -54,6 +54,8 @@ class Tally {
   void count(std::string_view counter, int64_t by = 1);
   void warn(std::string_view message, uint64_t times = 1);
   void add_spilled(uint64_t bytes);
+  /// Adds to the bytes of the output that is being published, if a job is doing that.
+  void add_written(uint64_t bytes);
   /// Calls `change` under the lock.
   void update(const std::function<void(JobCounts&)>& change);
 

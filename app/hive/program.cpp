@@ -60,8 +60,11 @@ constexpr auto flags = std::to_array<Flag<Options>>({
     {"d", "define", "NAME=VALUE", "the same", define},
     {"", "lua", "FILE", "take the Java classes that the script names from this Lua file",
      [](Options& options, Value path) { lua::add_port(options.settings, path); }},
-    {"S", "silent", "", "do not report each statement's time",
-     [](Options& options, Value) { options.chatter.timings = false; }},
+    {"S", "silent", "", "print no summaries or times",
+     [](Options& options, Value) {
+       options.chatter.timings = false;
+       options.settings.set("trotter.summary", "false");
+     }},
     {"v", "verbose", "", "print each statement on standard error",
      [](Options& options, Value) { options.chatter.echo = true; }},
     {"", "version", "", "print the version", [](Options& options, Value) { options.wants_version = true; }},

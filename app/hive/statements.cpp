@@ -7,6 +7,7 @@
 
 #include "app/exit_code.hpp"
 #include "app/hive/ddl/ddl.hpp"
+#include "app/hive/explain.hpp"
 #include "app/properties.hpp"
 #include "lang/hive/binder/binder.hpp"
 #include "operators/execute.hpp"
@@ -83,12 +84,17 @@ std::optional<BoundStatement> bind_rows(const ast::Statement& statement, const E
   return std::nullopt;
 }
 
-void run_plan(BoundStatement bound, const Environment& environment, const std::atomic<bool>& cancelled) {
+Environment for_job(const Environment& environment) {
   // A statement does all of its work or none.
   Environment strict = environment;
   strict.settings.set("stop.on.failure", "true");
   show_to_scripts(environment.settings, strict.settings);
-  for (const std::optional<Diagnostic>& fault : execute(std::move(bound.plan), bound.outputs, strict, cancelled)) {
+  return strict;
+}
+
+void run_plan(BoundStatement bound, const Environment& environment, const std::atomic<bool>& cancelled) {
+  for (const std::optional<Diagnostic>& fault :
+       execute(std::move(bound.plan), bound.outputs, for_job(environment), cancelled)) {
     if (fault) {
       throw Failure{hive_exit_code::job_failed, *fault};
     }
@@ -103,9 +109,10 @@ void run_statement(const ast::Statement& statement, const Environment& environme
   std::optional<BoundStatement> bound =
       failing_as(hive_exit_code::script_error, [&] { return bind_rows(statement, environment); });
   const auto run = [&](BoundStatement work) { run_plan(std::move(work), environment, cancelled); };
-  if (statement.explain) {
-    write_output(bound ? explain_execution(bound->plan, bound->outputs, environment)
-                       : "This statement has no plan: it runs no query.\n");
+  if (statement.explain && bound) {
+    explain_statement(*bound, statement.showing, for_job(environment), cancelled);
+  } else if (statement.explain) {
+    write_output("This statement has no plan: it runs no query.\n");
   } else if (!bound) {
     run_ddl(std::get<ast::Ddl>(statement.value), {.environment = environment, .run = run, .cancelled = cancelled});
   } else {

@@ -1,117 +1,118 @@
 #include "lang/plan/explain.hpp"
 
-#include <fmt/ranges.h>
+#include <algorithm>
 
-#include "lang/plan/overloaded.hpp"
-#include "lang/plan/plan.hpp"
 #include "lang/plan/structure.hpp"
+#include "runtime/text/amounts.hpp"
 
 namespace trotter::plan {
 namespace {
 
-template <class Items, class Show>
-std::string list(const Items& items, Show&& show) {
-  std::vector<std::string> texts;
-  for (const auto& item : items) {
-    texts.push_back(show(item));
+using MeasuresByNode = std::map<NodeId, Measures>;
+
+/// A node's inputs, and then the scalars that it reads.
+std::vector<NodeId> children(const Plan& plan, const Graph& graph, NodeId id) {
+  std::vector<NodeId> nodes = inputs(plan[id]);
+  for (const NodeId scalar : graph.scalars(id)) {
+    if (!std::ranges::contains(nodes, scalar)) {
+      nodes.push_back(scalar);
+    }
   }
-  return fmt::format("{}", fmt::join(texts, ", "));
+  return nodes;
 }
 
-std::string list(const std::vector<ExprPtr>& exprs) {
-  return list(exprs, [](const ExprPtr& expr) { return to_string(expr); });
+std::string measure_columns(std::string_view rows, std::string_view time, std::string_view memory) {
+  return fmt::format("{:>13} {:>10} {:>10}  ", rows, time, memory);
 }
 
-std::string name(ColumnId id) {
-  return fmt::format("#{}", static_cast<uint32_t>(id));
+std::string measure_columns(const Measures& measures) {
+  return measure_columns(fmt::format("{}", fmt::group_digits(measures.rows)), duration_text(measures.seconds),
+                         size_text(measures.memory));
 }
 
-std::string names(const std::vector<Column>& columns) {
-  return list(columns, [](const Column& column) { return name(column.id); });
+/// A node that several others read is numbered, and drawn in full only the first time.
+std::string draw_tree(const Plan& plan, const Graph& graph, const std::vector<NodeId>& roots,
+                      const MeasuresByNode& measures) {
+  // Past this depth a lone input is not indented further.
+  constexpr size_t deepest = 24;
+  struct Line {
+    NodeId id;
+    size_t depth = 0;
+    std::string branch;
+    /// What goes before the branches of its children.
+    std::string stem;
+  };
+  std::map<NodeId, size_t> readers;
+  for (const NodeId id : graph.order()) {
+    std::ranges::for_each(children(plan, graph, id), [&](NodeId child) { ++readers[child]; });
+  }
+  std::vector<Line> pending;
+  std::for_each(roots.rbegin(), roots.rend(), [&](NodeId root) { pending.push_back({root}); });
+  std::map<NodeId, size_t> numbers;
+  std::string text = measures.empty() ? "" : measure_columns("rows", "time", "memory") + "operator\n";
+  while (!pending.empty()) {
+    const Line line = std::move(pending.back());
+    pending.pop_back();
+    if (const auto seen = numbers.find(line.id); seen != numbers.end()) {
+      text += fmt::format("{}{}the rows of [{}]\n", measures.empty() ? "" : measure_columns("", "", ""), line.branch,
+                          seen->second);
+      continue;
+    }
+    text += (measures.empty() ? "" : measure_columns(measures.at(line.id))) + line.branch;
+    if (readers[line.id] > 1) {
+      text += fmt::format("[{}] ", numbers.emplace(line.id, numbers.size() + 1).first->second);
+    }
+    text += describe(plan, line.id) + '\n';
+    const std::vector<NodeId> below = children(plan, graph, line.id);
+    for (auto child = below.rbegin(); child != below.rend(); ++child) {
+      const bool is_last = child == below.rbegin();
+      const std::string_view stem = !is_last ? "│ " : below.size() == 1 && line.depth >= deepest ? "" : "  ";
+      pending.emplace_back(*child, line.depth + 1, line.stem + (is_last ? "└ " : "├ "), line.stem + std::string{stem});
+    }
+  }
+  return text;
 }
 
-std::string show(const Assignment& assignment) {
-  return name(assignment.id) + " = " + to_string(assignment.expr);
+/// Escapes text for a label, and breaks it into lines that start at the left.
+std::string dot_label(std::string_view text) {
+  constexpr size_t usual_width = 50;
+  std::string label;
+  size_t width = 0;
+  for (const char byte : text) {
+    if (byte == '\n' || (byte == ' ' && width > usual_width)) {
+      label += "\\l";
+      width = 0;
+    } else {
+      label += byte == '"' || byte == '\\' ? std::string{'\\', byte} : byte == '&' ? "&amp;" : std::string{byte};
+      ++width;
+    }
+  }
+  return label + "\\l";
 }
 
-std::string show(const std::vector<ColumnId>& ids, const std::vector<ScanField>& fields) {
-  return list(fields, [&](const ScanField& field) {
-    return name(ids[&field - fields.data()]) +
-           (field.position == ScanField::whole_row ? " = *" : fmt::format(" = ${}", field.position));
-  });
-}
-
-std::string show(const Aggregate::Input& input) {
-  return fmt::format("by ({}) [{}]", list(input.keys), list(input.measures, [](const Aggregate::Measure& measure) {
-                       return fmt::format("{} = {}({}){}", name(measure.id), measure.aggregate.function->name,
-                                          list(measure.aggregate.args),
-                                          measure.filter ? " where " + to_string(measure.filter) : "");
-                     }));
-}
-
-std::string show(const Sort& sort) {
-  const std::string keys = list(sort.keys, [&](const ExprPtr& key) {
-    const size_t position = &key - sort.keys.data();
-    return to_string(key) + (position < sort.orders.size() && sort.orders[position].descending ? " desc" : "");
-  });
-  return fmt::format("Sort ({}){}{}", keys, sort.limit ? " limit " + to_string(sort.limit) : "",
-                     sort.number ? " numbered " + name(*sort.number) : "");
-}
-
-std::string describe(const Node& node) {
-  constexpr std::string_view join_kinds[] = {"inner", "left", "right", "full", "semi", "anti"};
-  const auto show_each = [](const auto& item) { return show(item); };
-  return std::visit(
-      Overloaded{
-          [](const Scan& scan) {
-            return fmt::format("Scan {} {}: {}", scan.format.name, list(scan.locations, quote),
-                               show(scan.ids, scan.fields));
-          },
-          [](const OneRow&) { return std::string{"OneRow"}; },
-          [&](const Compute& compute) { return "Compute " + list(compute.assignments, show_each); },
-          [](const Filter& filter) { return "Filter " + to_string(filter.condition); },
-          [](const Unnest& unnest) { return "Unnest " + show({unnest.element.id, unnest.list}); },
-          [&](const Aggregate& aggregate) {
-            return fmt::format("Aggregate ({}) {}", names(aggregate.keys), list(aggregate.inputs, show_each));
-          },
-          [&](const Join& join) {
-            return fmt::format("Join {} ({}) = ({}){}, holding the {}", join_kinds[static_cast<size_t>(join.kind)],
-                               list(join.left_keys), list(join.right_keys),
-                               join.condition ? " and " + to_string(join.condition) : "",
-                               join.build_left ? "left" : "right");
-          },
-          [](const Sort& sort) { return show(sort); },
-          [](const Union& rows) {
-            return fmt::format("Union ({}) = {}", names(rows.columns), list(rows.inputs, [](const Union::Input& input) {
-                                 return "(" + list(input.values) + ")";
-                               }));
-          },
-          [](const Stream& stream) {
-            return fmt::format("Stream ({}) through {}: {}", list(stream.rows.values), quote(stream.command.text),
-                               show(stream.ids, stream.fields));
-          },
-          [](const Scalar& scalar) { return "Scalar " + show(scalar.value); },
-          [](const Output& output) {
-            const bool stored = output.target == Output::Target::files;
-            return fmt::format("Output ({}){}", list(output.rows.values),
-                               stored ? " into " + quote(output.store.folder) : "");
-          },
-      },
-      node);
+std::string draw_dot(const Plan& plan, const Graph& graph, const MeasuresByNode& measures) {
+  std::string text = "digraph plan {\n  node [shape=box];\n";
+  for (const NodeId id : graph.order()) {
+    std::string label = describe(plan, id);
+    if (const auto found = measures.find(id); found != measures.end()) {
+      const auto& [rows, seconds, memory] = found->second;
+      label += fmt::format("\n{}, {}, {}", count_text(rows, "row"), duration_text(seconds), size_text(memory));
+    }
+    text += fmt::format("  n{} [label=\"{}\"];\n", static_cast<uint32_t>(id), dot_label(label));
+    for (const NodeId child : children(plan, graph, id)) {
+      text += fmt::format("  n{} -> n{}{};\n", static_cast<uint32_t>(child), static_cast<uint32_t>(id),
+                          plan.get_if<Scalar>(child) ? " [style=dashed]" : "");
+    }
+  }
+  return text + "}\n";
 }
 
 }  // namespace
 
-std::string explain(const Plan& plan, const std::vector<NodeId>& roots) {
+std::string explain(const Plan& plan, const std::vector<NodeId>& roots, Drawing drawing,
+                    const MeasuresByNode& measures) {
   const Graph graph{plan, roots};
-  std::map<NodeId, size_t> numbers;
-  std::string text;
-  for (const NodeId id : graph.order()) {
-    const std::string from = list(inputs(plan[id]), [&](NodeId input) { return std::to_string(numbers.at(input)); });
-    numbers.emplace(id, numbers.size() + 1);
-    text += fmt::format("{}{}: {}\n", numbers.size(), from.empty() ? "" : " from " + from, describe(plan[id]));
-  }
-  return text;
+  return drawing == Drawing::dot ? draw_dot(plan, graph, measures) : draw_tree(plan, graph, roots, measures);
 }
 
 }  // namespace trotter::plan

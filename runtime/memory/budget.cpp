@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/error.hpp"
+#include "runtime/memory/thread_use.hpp"
 #include "runtime/spill/overflow.hpp"
 
 namespace trotter {
@@ -48,6 +49,7 @@ char* allocate(size_t size) {
     throw Error{{.message = fmt::format("out of memory: the system refused {} MB more", (size >> 20) + 1),
                  .hint = "set trotter.memory lower, so that rows are spilled to disk sooner"}};
   }
+  thread_block_bytes += static_cast<int64_t>(size);
   return data;
 }
 
@@ -104,6 +106,7 @@ Block::~Block() {
     budget_->overflow_->unmap(data_);
   } else if (data_ != nullptr) {
     budget_->release(size_);
+    thread_block_bytes -= static_cast<int64_t>(size_);
     if (is_mapped(size_)) {
       munmap(data_, mapped_size(size_));
     } else {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/error.hpp"
+#include "runtime/tally.hpp"
 #include "storage/catalog/commit.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/retirement.hpp"
@@ -145,7 +146,9 @@ class TableWrite::State {
   void commit() {
     for (const auto& [home, lease] : staging_) {
       if (const auto status = files_.status(lease.path())) {
-        sync_tree(files_, lease.path(), *status);
+        if (const uint64_t bytes = sync_tree(files_, lease.path(), *status); environment_.tally) {
+          environment_.tally->add_written(bytes);
+        }
         files_.sync(parent_path(lease.path()));
       }
     }

@@ -20,4 +20,8 @@ void write_notice(std::string_view line);
 /// Writes text that has colours or cursor movements, as it is. The caller has escaped whatever users or data put in it.
 bool write_styled(terminal::Stream stream, std::string_view text);
 
+/// Draws one line on standard error's terminal, in place of the last such line; empty text removes that. Whatever else
+/// is written to the terminal removes it first. Any thread may call it.
+void show_status(std::string_view line);
+
 }  // namespace trotter

@@ -10,6 +10,7 @@
 #include "runtime/error.hpp"
 #include "storage/codec/codec.hpp"
 #include "storage/scan/chunk_readers.hpp"
+#include "storage/scan/input_watch.hpp"
 
 namespace trotter {
 namespace {
@@ -103,7 +104,9 @@ class LineSource final : public Source {
         drop_byte_order_mark(chunk_, file);
       }
       if (!chunk_.text.empty()) {
-        parser_->parse({chunk_.text, file, starts_file, chunk_.offset, files_, number, chunk_.is_last}, out);
+        const LineChunk lines{chunk_.text, file, starts_file, chunk_.offset, files_, number, chunk_.is_last};
+        const ChunkScope scope{lines};
+        parser_->parse(lines, out);
       }
     }
 
@@ -215,7 +218,10 @@ class LineSource final : public Source {
 }  // namespace
 
 std::string LineChunk::place(const char* at) const {
-  const uint64_t target = offset + (at - text.data());
+  return place_in_file(file, offset + (at - text.data()), files);
+}
+
+std::string place_in_file(const InputFile& file, uint64_t target, FileSystem& files) {
   if (file.size == 0) {
     return fmt::format("{}, byte {}", file.path, target);
   }
@@ -225,6 +231,10 @@ std::string LineChunk::place(const char* at) const {
   size_t line = 1;
   while (!chunks.ended()) {
     const Chunk chunk = chunks.next(64 << 10, buffer);
+    if (!chunks.ended() && chunk.offset + chunk.text.size() <= target && !chunk.text.contains('\r')) {
+      line += std::ranges::count(chunk.text, '\n');
+      continue;
+    }
     for (std::string_view rest = chunk.text; !rest.empty(); ++line) {
       take_line(rest);
       if (chunk.offset + chunk.text.size() - rest.size() > target || (rest.empty() && chunks.ended())) {

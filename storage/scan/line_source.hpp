@@ -32,6 +32,9 @@ struct LineChunk {
   [[nodiscard]] std::string place(const char* at) const;
 };
 
+/// `path:line` for a byte of a file, once that is decompressed. It reads the file as far as that.
+std::string place_in_file(const InputFile& file, uint64_t target, FileSystem& files);
+
 /// A format's half of a scan. Each thread has its own.
 class LineParser {
  public:

@@ -92,6 +92,16 @@ FormatUse directory_write(const DirectoryWrite& write) {
   return use;
 }
 
+std::string table_name(const FormatUse& use) {
+  const Options& options = use.options;
+  if (use.name == write_name) {
+    return options[0] == mode_word(WriteMode::create) ? decode_table(options[1]).name.text()
+                                                      : options[1] + '.' + options[2];
+  }
+  // Pig's formats have the whole name first.
+  return use.name == read_name ? options[0] + '.' + options[1] : options.empty() ? use.name : options[0];
+}
+
 FormatEntry table_read_format() {
   return {.names = {read_name}, .make_loader = make_reader};
 }

@@ -66,4 +66,7 @@ struct DirectoryWrite {
 };
 FormatUse directory_write(const DirectoryWrite& write);
 
+/// For messages: the table of a scan that has no locations, or of an output that has no folder.
+std::string table_name(const FormatUse& use);
+
 }  // namespace trotter

@@ -1,6 +1,7 @@
 #include "storage/write/staged_output.hpp"
 
 #include "runtime/error.hpp"
+#include "runtime/tally.hpp"
 #include "storage/catalog/table_guard.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/failures.hpp"
@@ -34,16 +35,18 @@ bool is_staging_path(std::string_view path) {
   return file_name(path).starts_with(fmt::format("{}staging-", private_name_prefix));
 }
 
-void sync_tree(FileSystem& files, const std::string& path, const FileStatus& status) {
+uint64_t sync_tree(FileSystem& files, const std::string& path, const FileStatus& status) {
+  uint64_t bytes = status.is_folder() ? 0 : status.size;
   if (status.is_folder()) {
     for (const FolderEntry& entry : files.list(path)) {
-      sync_tree(files, join_path(path, entry.name), entry.status);
+      bytes += sync_tree(files, join_path(path, entry.name), entry.status);
     }
   }
   // An empty file is only a name, which its folder's sync covers.
   if (status.is_folder() || status.size > 0) {
     files.sync(path);
   }
+  return bytes;
 }
 
 void publish_file(const std::string& path, std::string_view bytes, const Environment& environment) {
@@ -79,13 +82,13 @@ StagedOutput::~StagedOutput() {
   });
 }
 
-void StagedOutput::publish() {
+uint64_t StagedOutput::publish() {
   FileSystem& files = *environment_.files;
   const auto status = files.status(path());
   if (!status) {
     fail("cannot write {}: its staged files were removed while the job ran", quote(target_));
   }
-  sync_tree(files, path(), *status);
+  const uint64_t bytes = sync_tree(files, path(), *status);
   make_folders(files, parent_path(target_), &made_parents_);
   if (!move_into_place()) {
     if (if_exists_ == IfExists::fail) {
@@ -94,6 +97,7 @@ void StagedOutput::publish() {
     replace();
   }
   published_ = true;
+  return bytes;
 }
 
 void StagedOutput::replace() {
@@ -172,7 +176,9 @@ void StagedFolder::publish(Marker marker) {
       environment_.settings.flag("mapreduce.fileoutputcommitter.marksuccessfuljobs", true)) {
     create("_SUCCESS")->close();
   }
-  output_.publish();
+  if (const uint64_t bytes = output_.publish(); environment_.tally) {
+    environment_.tally->add_written(bytes);
+  }
 }
 
 }  // namespace trotter

@@ -17,8 +17,8 @@ enum class IfExists : uint8_t { fail, replace };
 /// A hidden and unique name for what is being built.
 std::string staging_name();
 bool is_staging_path(std::string_view path);
-/// Syncs a file, or a folder and all that it holds.
-void sync_tree(FileSystem& files, const std::string& path, const FileStatus& status);
+/// Syncs a file, or a folder and all that it holds. Returns the bytes of the files.
+uint64_t sync_tree(FileSystem& files, const std::string& path, const FileStatus& status);
 /// Makes a small file, whole and durably. Throws Error if the name is taken.
 void publish_file(const std::string& path, std::string_view bytes, const Environment& environment);
 
@@ -38,8 +38,9 @@ class StagedOutput {
   [[nodiscard]] const std::string& path() const { return lease_.path(); }
 
   /// Syncs all of it, makes the target's missing parents, and renames it. What it replaces goes to the trash.
-  /// Requires that its files are closed. If it throws any Error but InDoubt, the target is as it was.
-  void publish();
+  /// Requires that its files are closed, and returns their bytes. If it throws any Error but InDoubt, the target is as
+  /// it was.
+  uint64_t publish();
 
  private:
   /// Gives false if the name is taken.

@@ -10,7 +10,7 @@ namespace trotter {
 TEST_CASE_METHOD(Workplace, "the web-log report runs from any folder", "[examples]") {
   const Outcome outcome = run(fmt::format("trotter '{}/scripts/examples/weblogs.pig'", TROTTER_SOURCE));
 
-  CHECK(outcome.errors.empty());
+  CHECK_THAT(outcome.errors, ContainsSubstring("read 300 rows") && !ContainsSubstring("warning"));
   // Counted with grep and awk.
   CHECK_THAT(outcome.output, ContainsSubstring("(2024-03-04,140,54,16,"));
   CHECK_THAT(outcome.output, ContainsSubstring("(/catalogue/coffee,9)"));

@@ -25,7 +25,7 @@ TEST_CASE_METHOD(Workplace, "a script comes from a file, -e or standard input", 
     CAPTURE(command);
     const Outcome outcome = run(command);
     CHECK(outcome.output == "(1)\n");
-    CHECK(outcome.errors.empty());
+    CHECK(outcome.errors.starts_with("read 2 rows (4 B) from in\n"));
     CHECK(outcome.code == 0);
   }
   CHECK(run("trotter -e fs -cat in").output == "1\n2\n");
@@ -62,7 +62,8 @@ TEST_CASE_METHOD(Workplace, "a failed STORE stops the script only when asked to"
 }
 
 TEST_CASE_METHOD(Workplace, "a mistake late in a script is found before earlier work starts", "[program]") {
-  for (const std::string_view mistake : {"b = LIMIT a;", "ILLUSTRATE a;", "mv in", "b = FOREACH a GENERATE Nil(n);"}) {
+  for (const std::string_view mistake :
+       {"b = LIMIT a;", "ILLUSTRATE -dot a;", "mv in", "b = FOREACH a GENERATE Nil(n);"}) {
     CHECK(run_script(fmt::format("mkdir made\n{}", mistake)).code == 6);
   }
   CHECK(run_script("STORE a INTO 'made'; DUMP b;").code == 6);

@@ -98,6 +98,9 @@ Relation Scope::finish(std::vector<Term> terms) {
   const std::vector<ExprPtr> values = hold(values_of(terms));
   for (size_t i = 0; i < terms.size(); ++i) {
     terms[i].value = values[i];
+    if (values[i]->kind == ExprKind::column) {
+      plan().name_column(values[i]->column, terms[i].name);
+    }
   }
   return {node(), std::move(terms), rows_.correlations, rows_.arranged};
 }

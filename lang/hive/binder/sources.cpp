@@ -127,6 +127,7 @@ Relation scan_table(plan::Plan& plan, const Table& table, const ast::TableSource
   std::vector<Term> terms;
   const auto add = [&](std::string_view name, Type type, Term::Reach reach) {
     scan.ids.push_back(plan.new_column());
+    plan.name_column(scan.ids.back(), name);
     scan.fields.push_back({terms.size(), type});
     terms.push_back({.name = std::string{name}, .value = make_column({scan.ids.back(), type}), .reach = reach});
   };

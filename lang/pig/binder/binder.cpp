@@ -1,6 +1,7 @@
 #include "lang/pig/binder/binder.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "lang/pig/binder/statements.hpp"
@@ -76,6 +77,7 @@ bool Binder::loads_pending_store(const ast::Statement& statement) const {
 
 void Binder::bind(const ast::Statement& statement) {
   const size_t pending = script_->pending_outputs.size();
+  script_->consulted.clear();
   try {
     bind_statement(*script_, statement);
   } catch (Error& error) {
@@ -129,13 +131,27 @@ std::string Binder::describe(const ast::Describe& statement) {
   return describe_row(name + "::" + nested.text, row);
 }
 
+std::vector<Binder::Step> Binder::steps_to(const ast::Name& alias) const {
+  script_->consulted.clear();
+  std::ignore = script_->relation(alias);
+  std::vector<Step> steps;
+  for (std::set<size_t> wanted = script_->consulted; !wanted.empty();) {
+    const auto& [name, relation, sources] = script_->definitions[wanted.extract(std::prev(wanted.end())).value()];
+    steps.emplace_back(name, relation.node, binding::row_shape(relation.row));
+    wanted.insert(sources.begin(), sources.end());
+  }
+  std::ranges::reverse(steps);
+  return steps;
+}
+
 const plan::Plan& Binder::plan() const {
   return script_->plan;
 }
 
 std::map<std::string, std::vector<Field>> Binder::relations() const {
   std::map<std::string, std::vector<Field>> found;
-  for (const auto& [alias, relation] : script_->relations) {
+  for (const auto& [alias, latest] : script_->relations) {
+    const Relation& relation = script_->definitions[latest].relation;
     if (!alias.contains('-')) {
       found[alias] = relation.row.has_schema() ? relation.row.schema() : std::vector<Field>{};
     }
@@ -152,6 +168,9 @@ plan::Plan Binder::plan_for(std::vector<plan::NodeId>& outputs) {
   std::map<plan::NodeId, plan::NodeId> copies;
   for (const plan::NodeId id : graph.order()) {
     copies[id] = part.add(script_->plan[id]);
+    for (const Column& column : plan::own_columns(script_->plan[id])) {
+      part.name_column(column.id, script_->plan.name_of(column.id));
+    }
     for (const plan::Edge& edge : plan::edges(part[copies[id]])) {
       *edge.input = copies.at(*edge.input);
     }

@@ -48,6 +48,15 @@ class Binder {
   /// What DESCRIBE prints, without the final newline.
   [[nodiscard]] std::string describe(const ast::Describe& statement);
 
+  /// A relation as ILLUSTRATE shows it.
+  struct Step {
+    std::string alias;
+    plan::NodeId node{};
+    plan::RowShape rows;
+  };
+  /// The relations that lead to an alias, in the script's order, and then its own.
+  [[nodiscard]] std::vector<Step> steps_to(const ast::Name& alias) const;
+
   /// Every node bound so far.
   [[nodiscard]] const plan::Plan& plan() const;
   /// Each alias, and its fields if it has a schema.

@@ -68,6 +68,7 @@ Relation read_rows(Script& script, Source source, const std::optional<ast::Schem
     for (const Field& field : *fields) {
       const size_t position = terms.size();
       const ExprPtr raw = ask_for(position, loader ? loader->field_type(position) : Kind::bytes);
+      script.plan.name_column(raw->column, field.name);
       const Span& span = written ? written->fields[position].span : source.span;
       terms.push_back({field.name, script.cast(raw, cast_type(field.type, raw->type), span)});
     }

@@ -28,14 +28,21 @@ void Script::define(const std::string& alias, Relation relation) {
   if (relation.name.empty()) {
     relation.name = alias;
   }
-  relations.insert_or_assign(alias, std::move(relation));
+  for (const Term& term : relation.row.terms()) {
+    if (term.expr->kind == ExprKind::column) {
+      plan.name_column(term.expr->column, term.name);
+    }
+  }
+  relations[alias] = definitions.size();
+  definitions.emplace_back(alias, std::move(relation), consulted);
   last_alias = alias;
 }
 
 const Relation& Script::relation(const ast::Name& alias) const {
   const auto found = relations.find(alias.text == "@" ? last_alias : alias.text);
   if (found != relations.end()) {
-    return found->second;
+    consulted.insert(found->second);
+    return definitions[found->second].relation;
   }
   if (alias.text == "@") {
     fail_at(alias.span, "'@' stands for the last relation, but there is none yet");

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -43,12 +45,24 @@ struct Loop {
   [[nodiscard]] ExprPtr variable() const { return make_column(element); }
 };
 
+/// What one statement made of an alias.
+struct Definition {
+  std::string alias;
+  Relation relation;
+  /// The earlier definitions that it reads.
+  std::set<size_t> sources;
+};
+
 /// All that binding a script has gathered so far.
 struct Script {
   const Environment& environment;
   plan::Plan plan;
   Library library{environment.functions};
-  std::map<std::string, Relation> relations;
+  std::deque<Definition> definitions;
+  /// The latest definition of each alias.
+  std::map<std::string, size_t> relations;
+  /// The definitions that `relation` has given to the present statement.
+  mutable std::set<size_t> consulted;
   std::map<std::string, StreamCommand> commands;
   /// What `@` stands for.
   std::string last_alias;

@@ -7,6 +7,7 @@
 #include "storage/format/csv/csv.hpp"
 #include "storage/format/rows/reading.hpp"
 #include "storage/fs/path_text.hpp"
+#include "storage/scan/input_watch.hpp"
 
 namespace trotter {
 namespace {
@@ -130,6 +131,7 @@ class CsvParser final : public LineParser {
       : fields_{std::move(fields)}, worker_{worker}, syntax_{std::move(syntax)} {}
 
   void parse(const LineChunk& chunk, Consumer& out) override {
+    note_separator({&syntax_.delimiter, 1}, chunk.text);
     Arena& arena = worker_.scratch;
     const Arena::Scope scope{arena};
     Quoting quoting{.spans_lines = syntax_.multiline,

@@ -1,6 +1,7 @@
 #include "storage/format/delimited/delimited_parser.hpp"
 
 #include "storage/format/delimited/field_index.hpp"
+#include "storage/scan/input_watch.hpp"
 
 namespace trotter {
 
@@ -10,6 +11,9 @@ DelimitedParser::DelimitedParser(std::optional<char> delimiter, std::vector<Scan
 void DelimitedParser::parse(std::string_view lines, Consumer& out, std::optional<std::string_view> tag) {
   if (lines.empty()) {
     return;
+  }
+  if (delimiter_) {
+    note_separator({&*delimiter_, 1}, lines, tag.has_value());
   }
   Arena& arena = worker_.scratch;
   const Arena::Scope chunk_scope{arena};

@@ -9,6 +9,7 @@
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
 #include "storage/fs/path_text.hpp"
+#include "storage/scan/input_watch.hpp"
 #include "udf/core/map_keys.hpp"
 
 namespace trotter {
@@ -21,7 +22,6 @@ constexpr std::string_view usage = "JsonLoader([options])";
 struct Options {
   bool nested = false;
   bool includes_line = false;
-  Warning bad_line;
 };
 
 Options parse_options(const std::vector<std::string>& arguments, const Settings& settings) {
@@ -90,7 +90,7 @@ class MapParser final : public LineBatchParser {
       : LineBatchParser{std::move(fields), worker}, options_{std::move(options)}, value_{worker.execution.memory} {}
 
  private:
-  Batch decode(const Vector& lines, const LineChunk& chunk, Arena& arena) override {
+  Batch decode(const Vector& lines, const LineChunk& /*chunk*/, Arena& arena) override {
     VectorBuilder maps{Type::map(Kind::dynamic), arena, lines.size};
     VectorBuilder kept_lines{Kind::string, arena, lines.size};
     members_.clear();
@@ -104,11 +104,8 @@ class MapParser final : public LineBatchParser {
         add_map(object, maps);
         may_repeat_keys = may_repeat_keys || !has_listed_keys(object);
         kept_lines.append(line);
-      } else if (!line.empty()) {
-        options_.bad_line.once([&] {
-          return fmt::format("{}: the line is not one JSON object. Such lines are skipped",
-                             chunk.place(lines.text(row).data()));
-        });
+      } else {
+        note_bad_line({"is not one JSON object", "skipped"}, lines.text(row));
       }
     }
     const auto column = [&](size_t position) {

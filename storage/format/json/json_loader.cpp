@@ -8,6 +8,7 @@
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
 #include "storage/format/schema_file.hpp"
+#include "storage/scan/input_watch.hpp"
 
 namespace trotter {
 namespace {
@@ -17,7 +18,6 @@ constexpr std::string_view usage = "JsonLoader([schema])";
 struct JsonSettings {
   /// A tuple of the fields' text types.
   Type row;
-  Warning bad_line;
 };
 
 std::vector<size_t> positions_of(std::span<const ScanField> fields) {
@@ -28,6 +28,9 @@ std::vector<size_t> positions_of(std::span<const ScanField> fields) {
   return positions;
 }
 
+constexpr LineFault misfit{"is not one JSON object that fits the schema",
+                           "read with null for the fields that do not fit"};
+
 class JsonParser final : public LineBatchParser {
  public:
   JsonParser(std::vector<ScanField> fields, Worker& worker, JsonSettings settings)
@@ -36,17 +39,8 @@ class JsonParser final : public LineBatchParser {
         reader_{settings_.row, positions_of(fields_)} {}
 
  private:
-  Batch decode(const Vector& lines, const LineChunk& chunk, Arena& arena) override {
-    const auto warn = [&](size_t line) {
-      if (!lines.text(line).empty()) {
-        settings_.bad_line.once([&] {
-          return fmt::format(
-              "{}: the line is not one JSON object that fits the schema. In such lines, the fields that "
-              "cannot be read are null",
-              chunk.place(lines.text(line).data()));
-        });
-      }
-    };
+  Batch decode(const Vector& lines, const LineChunk& /*chunk*/, Arena& arena) override {
+    const auto warn = [&](size_t line) { note_bad_line(misfit, lines.text(line)); };
     const std::span<const Vector> columns = reader_.read(lines, warn, arena);
     return pick_columns(fields_, lines.size, columns.size(), [&](size_t position) { return columns[position]; }, arena);
   }

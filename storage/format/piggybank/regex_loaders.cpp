@@ -3,18 +3,19 @@
 #include "storage/format/piggybank/piggybank.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
+#include "storage/scan/input_watch.hpp"
 
 namespace trotter {
 namespace {
 
 class RegexParser final : public LineBatchParser {
  public:
-  /// There is a `mismatch` warning if every line ought to match.
-  RegexParser(std::vector<ScanField> fields, Worker& worker, Regex regex, std::optional<Warning> mismatch)
-      : LineBatchParser{std::move(fields), worker}, regex_{std::move(regex)}, mismatch_{std::move(mismatch)} {}
+  /// With `expects_all`, a line that does not match is a fault.
+  RegexParser(std::vector<ScanField> fields, Worker& worker, Regex regex, bool expects_all)
+      : LineBatchParser{std::move(fields), worker}, regex_{std::move(regex)}, expects_all_{expects_all} {}
 
  private:
-  Batch decode(const Vector& lines, const LineChunk& chunk, Arena& arena) override {
+  Batch decode(const Vector& lines, const LineChunk& /*chunk*/, Arena& arena) override {
     RowCollector rows{fields_, Kind::bytes, lines.size, arena};
     const size_t groups = regex_.group_count();
     for (const std::string_view line : std::span{lines.values<std::string_view>(), lines.size}) {
@@ -23,18 +24,15 @@ class RegexParser final : public LineBatchParser {
           rows.add(regex_.group(group));
         }
         rows.end_row();
-      } else if (mismatch_ && !line.empty()) {
-        mismatch_->once([&] {
-          return fmt::format("{}: the line is not in the loader's log format. Such lines are skipped",
-                             chunk.place(line.data()));
-        });
+      } else if (expects_all_) {
+        note_bad_line({"is not in the loader's log format", "skipped"}, line);
       }
     }
     return rows.finish();
   }
 
   Regex regex_;
-  std::optional<Warning> mismatch_;
+  bool expects_all_;
 };
 
 /// `ending` is the pattern for what follows the time.
@@ -43,7 +41,7 @@ FormatEntry log_format(FormatEntry entry, std::string_view ending) {
                                                     const Environment& /*environment*/) {
     expect_options(options, 0, 0, usage);
     const Regex regex{fmt::format(R"(^{0}{0}{0}.(\S+\s+\S+).\s+{1}$)", R"((\S+)\s+)", ending)};
-    return make_file_loader({.make_parser = parsers<RegexParser>(regex, Warning{})});
+    return make_file_loader({.make_parser = parsers<RegexParser>(regex, true)});
   };
   return entry;
 }
@@ -62,7 +60,7 @@ FormatEntry regex_loader_format() {
             for (size_t at = 0; (at = pattern.find("\\\\", at)) != std::string::npos; ++at) {
               pattern.erase(at, 1);
             }
-            return make_file_loader({.make_parser = parsers<RegexParser>(Regex{pattern}, std::nullopt)});
+            return make_file_loader({.make_parser = parsers<RegexParser>(Regex{pattern}, false)});
           }};
 }
 

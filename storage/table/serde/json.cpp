@@ -8,6 +8,7 @@
 #include "storage/catalog/names.hpp"
 #include "storage/format/json/json_reader.hpp"
 #include "storage/fs/path_text.hpp"
+#include "storage/scan/input_watch.hpp"
 #include "storage/scan/line_source.hpp"
 #include "storage/table/serde/printing.hpp"
 #include "storage/table/serde/reading.hpp"
@@ -77,6 +78,7 @@ class JsonDecoder final : public RowDecoder {
         fail_at_line(place(lines.text(row).data()),
                      "the line is not one JSON object that fits the table: " + quote(lines.text(row)));
       }
+      note_bad_line({"is not one JSON object that fits the table", "read as a row of NULLs"}, lines.text(row));
       faulty = faulty ? faulty : arena.allocate_zeroed<uint8_t>(rows);
       faulty[row] = 1;
     };
@@ -87,7 +89,9 @@ class JsonDecoder final : public RowDecoder {
         fail_at_line(place(lines.text(row).data()), fmt::format("{}, in the column '{}', is not of type {}",
                                                                 quote(text), field.name, hive::type_name(type)));
       };
-      return with_nulls(convert(texts[position], field.type, on_misfit, arena), faulty, arena);
+      const Vector values = convert(texts[position], field.type, on_misfit, arena);
+      note_values(field.name, texts[position], values);
+      return with_nulls(values, faulty, arena);
     };
     return gather_columns(columns_, rows, column, arena);
   }

@@ -6,9 +6,9 @@
 #include "runtime/error.hpp"
 #include "runtime/memory/bytes.hpp"
 #include "runtime/vector/builder.hpp"
+#include "storage/scan/input_watch.hpp"
 #include "storage/table/serde/lazy_simple.hpp"
 #include "storage/table/serde/printing.hpp"
-#include "udf/hive/types.hpp"
 
 namespace trotter::tables {
 namespace {
@@ -56,15 +56,18 @@ class LazyDecoder final : public RowDecoder {
     null_text_.append(syntax.null_text);
   }
 
-  Batch decode(const Vector& records, const Placer& place, Arena& arena) override {
+  Batch decode(const Vector& records, const Placer& /*place*/, Arena& arena) override {
     const size_t width = width_of(columns_);
     const FieldGrid fields =
         cut_fields(records, 0, width, syntax_.last_takes_rest && width == syntax_.columns.size(), arena);
-    const auto column = [&](size_t position) { return read_column(fields.column(position), position, place, arena); };
+    const auto column = [&](size_t position) { return read_cells(fields.column(position), position, arena); };
     return gather_columns(columns_, records.size, column, arena);
   }
 
   void decode_lines(std::string_view lines, const Placer& place, Worker& worker, Consumer& out) override {
+    if (syntax_.columns.size() > 1) {
+      note_separator(syntax_.separators[0], lines);
+    }
     if (syntax_.separators[0].size() > 1 || syntax_.last_takes_rest || escapes_a_delimiter(lines)) {
       RowDecoder::decode_lines(lines, place, worker, out);
       return;
@@ -75,14 +78,15 @@ class LazyDecoder final : public RowDecoder {
     const FieldIndex index{lines, find, FieldIndex::Empty::text, arena};
     push_batches(index.lines(), worker, out, [&](std::span<const Range> batch) {
       const auto column = [&](size_t position) {
-        return read_column(index.column(batch, position, arena), position, place, arena);
+        return read_cells(index.column(batch, position, arena), position, arena);
       };
       return gather_columns(columns_, batch.size(), column, arena);
     });
   }
 
   Vector read_cells(const Vector& cells, size_t position, Arena& arena) const {
-    return read(cells, syntax_.columns[position].type, 1, arena);
+    const auto& [name, type] = syntax_.columns[position];
+    return read(cells, name, type, 1, arena);
   }
 
  private:
@@ -141,53 +145,38 @@ class LazyDecoder final : public RowDecoder {
     return ranged_vector(type, {ranges.values<Range>(), ranges.size}, ranges.nulls, items, arena);
   }
 
-  /// One bad field is an everyday NULL. A batch of nothing else most often means that the table has the wrong format.
-  Vector read_column(const Vector& fields, size_t position, const Placer& place, Arena& arena) const {
-    const auto& [name, type] = syntax_.columns[position];
-    const Vector values = read(fields, type, 1, arena);
-    const std::string_view first = fields.text(0);
-    if (values.is_null(0) && !first.empty() && first != syntax_.null_text &&
-        !std::memchr(values.nulls, 0, values.size)) {
-      syntax_.unreadable.once([&] {
-        return fmt::format(
-            "{}: {} is not of type {}, so the column '{}' is NULL, as it is in the rows that follow. Check the table's "
-            "delimiter and columns",
-            place(first.data()), quote(first), hive::type_name(type), name);
-      });
-    }
-    return values;
-  }
-
   /// `level` is that of the separator between the members of `type`.
-  Vector read(const Vector& fields, Type type, size_t level, Arena& arena) const {
+  Vector read(const Vector& fields, std::string_view column, Type type, size_t level, Arena& arena) const {
     const Vector texts = find_nulls(fields, null_text_.view(), arena);
     if (!type.is_nested()) {
-      return leaves_.read(syntax_.escape ? unescaped(texts, arena) : texts, type, arena);
+      const Vector values = leaves_.read(syntax_.escape ? unescaped(texts, arena) : texts, type, arena);
+      note_values(column, texts, values);
+      return values;
     }
     if (type == Kind::tuple) {
-      return type == Meaning::tagged_union ? read_union(texts, type, level, arena)
-                                           : read_struct(texts, type, level, arena);
+      return type == Meaning::tagged_union ? read_union(texts, column, type, level, arena)
+                                           : read_struct(texts, column, type, level, arena);
     }
     const Vector lists = cut_items(texts, level, arena);
     if (type == Kind::list) {
       return ranged_vector(type, {lists.values<Range>(), lists.size}, lists.nulls,
-                           read(lists.elements(), type.element(), level + 1, arena), arena);
+                           read(lists.elements(), column, type.element(), level + 1, arena), arena);
     }
     const FieldGrid entries = cut_fields(lists.elements(), level + 1, 2, true, arena);
-    return map_vector(type, lists, read(entries.column(0), type.map_key(), level + 2, arena),
-                      read(entries.column(1), type.map_value(), level + 2, arena), arena);
+    return map_vector(type, lists, read(entries.column(0), column, type.map_key(), level + 2, arena),
+                      read(entries.column(1), column, type.map_value(), level + 2, arena), arena);
   }
 
-  Vector read_struct(const Vector& texts, Type type, size_t level, Arena& arena) const {
+  Vector read_struct(const Vector& texts, std::string_view column, Type type, size_t level, Arena& arena) const {
     const auto members = arena.allocate_span<Vector>(type.fields().size());
     const FieldGrid fields = cut_fields(texts, level, members.size(), syntax_.last_takes_rest, arena);
     for (size_t i = 0; i < members.size(); ++i) {
-      members[i] = read(fields.column(i), type.fields()[i].type, level + 1, arena);
+      members[i] = read(fields.column(i), column, type.fields()[i].type, level + 1, arena);
     }
     return with_nulls(tuple_vector(type, members, texts.size, arena), texts.nulls, arena);
   }
 
-  Vector read_union(const Vector& texts, Type type, size_t level, Arena& arena) const {
+  Vector read_union(const Vector& texts, std::string_view column, Type type, size_t level, Arena& arena) const {
     const auto members = arena.allocate_span<Vector>(type.fields().size());
     const FieldGrid fields = cut_fields(texts, level, 2, true, arena);
     const Vector& tags = members[0] = leaves_.read(fields.column(0), type.fields()[0].type, arena);
@@ -199,7 +188,7 @@ class LazyDecoder final : public RowDecoder {
         others[row] = tags.is_null(row) || std::cmp_not_equal(tags.values<int32_t>()[row], i - 1);
         untagged[row] &= others[row];
       }
-      members[i] = read(with_nulls(fields.column(1), others, arena), type.fields()[i].type, level + 1, arena);
+      members[i] = read(with_nulls(fields.column(1), others, arena), column, type.fields()[i].type, level + 1, arena);
     }
     return with_nulls(tuple_vector(type, members, texts.size, arena), untagged, arena);
   }

@@ -18,7 +18,6 @@ struct LazySyntax {
   std::string null_text;
   std::optional<char> escape;
   bool last_takes_rest = false;
-  Warning unreadable;
   /// Whether a line break would end a record. It would not where each has its length, as in a SequenceFile.
   bool in_lines = true;
 };

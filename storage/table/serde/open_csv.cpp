@@ -9,6 +9,7 @@
 #include "runtime/vector/builder.hpp"
 #include "storage/format/rows/find_byte.hpp"
 #include "storage/fs/path_text.hpp"
+#include "storage/scan/input_watch.hpp"
 #include "storage/scan/line_source.hpp"
 #include "storage/table/serde/printing.hpp"
 #include "storage/table/serde/reading.hpp"
@@ -182,27 +183,27 @@ struct CsvTable {
   Dialect dialect;
   std::vector<Field> columns;
   LeafReader leaves;
-  Warning open_quote;
 };
 
 class CsvDecoder final : public RowDecoder {
  public:
   CsvDecoder(const CsvTable& table, std::vector<size_t> columns) : table_{table}, columns_{std::move(columns)} {}
 
-  Batch decode(const Vector& records, const Placer& place, Arena& arena) override {
+  Batch decode(const Vector& records, const Placer& /*place*/, Arena& arena) override {
     FieldGrid fields{width_of(columns_), records.size, records.ascii, arena};
     for (size_t row = 0; row < records.size; ++row) {
       if (!cut_record(table_.dialect, records.text(row), row, fields, arena)) {
-        table_.open_quote.once([&] {
-          return fmt::format("{}: a quote is not closed. In such lines, its field and those after it are NULL",
-                             place(records.text(row).data()));
-        });
+        note_bad_line({"has a quote that is not closed", "read with NULL for that field and those after it"},
+                      records.text(row));
       }
     }
     return typed(records.size, [&](size_t position) { return fields.column(position); }, arena);
   }
 
   void decode_lines(std::string_view lines, const Placer& place, Worker& worker, Consumer& out) override {
+    if (table_.columns.size() > 1) {
+      note_separator({&table_.dialect.separator, 1}, lines);
+    }
     if (decode_plain_lines(lines, worker, out)) {
       return;
     }
@@ -243,7 +244,11 @@ class CsvDecoder final : public RowDecoder {
 
   Batch typed(size_t rows, const std::function<Vector(size_t)>& fields, Arena& arena) const {
     const auto column = [&](size_t position) {
-      return table_.leaves.read(fields(position), table_.columns[position].type, arena);
+      const auto& [name, type] = table_.columns[position];
+      const Vector texts = fields(position);
+      const Vector values = table_.leaves.read(texts, type, arena);
+      note_values(name, texts, values);
+      return values;
     };
     return gather_columns(columns_, rows, column, arena);
   }

@@ -5,6 +5,7 @@
 #include "runtime/text/number_text.hpp"
 #include "runtime/text/utf8.hpp"
 #include "runtime/vector/builder.hpp"
+#include "storage/scan/input_watch.hpp"
 #include "storage/table/serde/printing.hpp"
 #include "storage/table/serde/reading.hpp"
 #include "storage/table/serde/serdes.hpp"
@@ -39,6 +40,10 @@ class RegexDecoder final : public RowDecoder {
         throw Error{
             {.message = fmt::format("{}: {}", place(record.data()), error.what()), .hint = error.diagnostic().hint}};
       }
+      if (unmatched[row]) {
+        note_bad_line({"does not match input.regex", "read as a row of NULLs", "the pattern must match a whole line"},
+                      record);
+      }
       for (const size_t position : columns_) {
         if (const auto group =
                 unmatched[row] || position >= pattern_.group_count() ? std::nullopt : pattern_.group(position + 1)) {
@@ -47,7 +52,10 @@ class RegexDecoder final : public RowDecoder {
       }
     }
     const auto column = [&](size_t position) {
-      return read(fields.column(position), table_.columns[position].type, unmatched, arena);
+      const auto& [name, type] = table_.columns[position];
+      const Vector values = read(fields.column(position), type, unmatched, arena);
+      note_values(name, fields.column(position), values);
+      return values;
     };
     return gather_columns(columns_, records.size, column, arena);
   }

@@ -23,9 +23,9 @@ class Planner : public Workplace {
   }
 };
 
-/// Whether `first` is in an earlier node than `second`.
+/// Whether `first` is in a node that runs before `second`'s, and so is drawn below it.
 bool precedes(std::string_view plan, std::string_view first, std::string_view second) {
-  return plan.contains(second) && plan.find(first) < plan.find(second);
+  return plan.contains(first) && plan.find(second) < plan.find(first);
 }
 
 TEST_CASE_METHOD(Planner, "no bag is built where an aggregate will do", "[optimiser]") {
@@ -66,11 +66,11 @@ TEST_CASE_METHOD(Planner, "a join holds its smaller side, and a filtered CROSS h
   CHECK_THAT(plan_of("r = JOIN small BY k, big BY k;"), ContainsSubstring("holding the left"));
   CHECK_THAT(plan_of("r = JOIN big BY k, small BY k;"), ContainsSubstring("holding the right"));
   CHECK_THAT(plan_of("r = FILTER (CROSS small, a, big) BY small::k == big::k AND n == v;"),
-             !ContainsSubstring("() = ()") && !ContainsSubstring("holding the left"));
+             !ContainsSubstring("all pairs") && !ContainsSubstring("holding the left"));
 }
 
 TEST_CASE_METHOD(Planner, "ORDER and LIMIT are one top-k", "[optimiser]") {
-  CHECK_THAT(plan_of("r = LIMIT (ORDER big BY v) 5;"), ContainsSubstring("limit 5") && !ContainsSubstring("Sort ()"));
+  CHECK_THAT(plan_of("r = LIMIT (ORDER big BY v) 5;"), ContainsSubstring("limit 5") && !ContainsSubstring("Limit"));
 }
 
 }  // namespace

@@ -68,12 +68,15 @@ constexpr auto shared_scan_def = "FROM"_t > source[to(&SharedScan::from)] > +sha
 constexpr auto insert_def =
     (insert_ahead | &"INSERT"_t) > -with_clause[to(&Insert::with)] > (lone_branch[add_to(&Insert::branches)] | shared_scan[take_branches]);
 
-// These choose how much Hive prints. There is one form of plan here.
-constexpr auto explain =
+// Most of these words choose how much Hive prints. There is one form of plan here.
+constexpr auto explain_words =
     "EXPLAIN"_quiet[set(&Statement::explain, true)]
     > *( "EXTENDED"_quiet | "FORMATTED"_quiet | "LOGICAL"_quiet | "CBO"_quiet | "VECTORIZATION"_quiet
        | ("DEPENDENCY"_quiet | "AUTHORIZATION"_quiet | "AST"_quiet)[refuse("this form of EXPLAIN")]
-       | (!"ANALYZE TABLE"_quiet >> "ANALYZE"_quiet[refuse("EXPLAIN ANALYZE")]));
+       | (!"ANALYZE TABLE"_quiet >> "ANALYZE"_quiet[set(&Statement::showing, Statement::Showing::analysis)])
+       | (-"-"_quiet >> "DOT"_quiet[set(&Statement::showing, Statement::Showing::dot)]));
+constexpr auto explain = explain_words
+    | "ILLUSTRATE"_quiet[set(&Statement::explain, true)][set(&Statement::showing, Statement::Showing::examples)];
 
 constexpr auto value = to(&Statement::value);
 constexpr auto statement_def =
