@@ -100,13 +100,15 @@ class BuildSide final : public Sink, public HeldRows {
         }
         return;
       }
+      const size_t held_before = held_.storage.held();
       const auto rows = held_.pieces.emplace_back(held_.storage.allocate_span<char*>(batch.rows));
       for (size_t row = 0; row < batch.rows; ++row) {
         rows[row] = held_.storage.allocate(build_row::layout.size(keys[row].size + values[row].size()));
         copy_padded(build_row::layout.write(rows[row], keys[row]), values[row]);
       }
+      const size_t side_bytes = side_.bytes_ += held_.storage.held() - held_before;
       const size_t table_bytes = JoinTable::size_for(side_.rows_ += batch.rows);
-      if (side_.spilling_ || should_spill(worker_.execution, held_.storage.held(), table_bytes)) {
+      if (side_.spilling_ || should_spill(worker_.execution, side_bytes, table_bytes)) {
         writer_ = &side_.start_spilling(worker_.execution);
         held_.spill(side_.shape, *writer_);
       }
@@ -141,6 +143,7 @@ class BuildSide final : public Sink, public HeldRows {
   std::mutex mutex_;
   std::list<BuildRows> held_;
   std::atomic<size_t> rows_ = 0;
+  std::atomic<size_t> bytes_ = 0;
   std::atomic<bool> spilling_ = false;
   std::vector<std::span<char*>> pieces_;
 };

@@ -34,10 +34,20 @@ struct Run {
   std::vector<std::span<SortEntry>> pieces;
   std::vector<Type> types;
   size_t rows = 0;
+  /// The latest to write to it.
+  size_t pipeline = 0;
 };
 
 /// What all threads have.
 struct SortInput {
+  /// A thread carries on with a run of an earlier pipeline, since only a run that has a writer can spill.
+  Run& borrow_run(const Worker& worker) {
+    const auto idle = std::ranges::find_if(runs, [&](const Run& run) { return run.pipeline != worker.pipeline; });
+    Run& run = idle == runs.end() ? runs.emplace_back(worker.execution.memory) : *idle;
+    run.pipeline = worker.pipeline;
+    return run;
+  }
+
   std::list<Run> runs;
   std::unique_ptr<SpilledRuns> spilled;
   std::atomic<bool> has_spilled = false;
@@ -47,7 +57,7 @@ class SortWriter final : public Sink::Writer {
  public:
   SortWriter(SortInput& input, std::span<const SortOrder> orders, size_t limit, Worker& worker)
       : input_{input},
-        run_{input.runs.emplace_back(worker.execution.memory)},
+        run_{input.borrow_run(worker)},
         orders_{orders},
         limit_{limit},
         worker_{worker},

@@ -9,8 +9,12 @@
 namespace trotter {
 namespace {
 
-/// The program and its threads' buffers take about this much, whatever the job.
-constexpr size_t least_process_bytes = 16 << 20;
+size_t process_limit(const Settings& settings) {
+  // The program and its threads' buffers take about this much, whatever the job.
+  constexpr size_t least = 16 << 20;
+  static const size_t usable = usable_memory();
+  return std::max(settings.size("trotter.memory", usable / 10 * 8), least);
+}
 
 std::string spill_folder(const Environment& environment) {
   if (const auto chosen = environment.settings.text("trotter.tmp"); chosen && !chosen->empty()) {
@@ -32,8 +36,7 @@ bool is_forced(const Settings& settings) {
 }  // namespace
 
 SpillSpace::SpillSpace(const Environment& environment)
-    : process_bytes{
-          std::max(environment.settings.size("trotter.memory", usable_memory() / 10 * 8), least_process_bytes)},
+    : process_bytes{process_limit(environment.settings)},
       folder{spill_folder(environment)},
       forced{is_forced(environment.settings)},
       overflow{folder, process_bytes / 8} {}
