@@ -4,6 +4,7 @@
 #include <cctype>
 #include <limits>
 
+#include "runtime/memory/bytes.hpp"
 #include "runtime/text/number_text.hpp"
 #include "runtime/text/utf8.hpp"
 #include "udf/core/cast_parts.hpp"
@@ -51,6 +52,17 @@ Vector read_decimals(const Vector& text, Type type, bool spaces_allowed, Arena& 
     return decimal_slot(readable ? parse_decimal(digits, scale) : std::nullopt, precision);
   };
   return retyped(map_rows({both, text.size}, arena, read), type);
+}
+
+/// Logs are in order of time, so a date is most often that of the row before.
+Vector read_dates(const Vector& text, Type type, Arena& arena) {
+  return map_values(text, type, arena,
+                    [latest = std::string_view{}, days = std::optional<int32_t>{}](std::string_view date) mutable {
+                      if (!equal_padded(date, latest)) {
+                        days = parse_date(latest = date);
+                      }
+                      return days;
+                    });
 }
 
 Vector read_strings(const Vector& text, Type type, Arena& arena) {
@@ -105,7 +117,7 @@ Vector read_nanoseconds(const Vector& text, Type type, Arena& arena) {
 Vector from_file_text(const Vector& fields, Type type, Arena& arena, bool short_booleans) {
   switch (type.meaning()) {
     case Meaning::null: return null_vector(type, fields.size, arena);
-    case Meaning::date: return map_values(fields, type, arena, &parse_date);
+    case Meaning::date: return read_dates(fields, type, arena);
     case Meaning::timestamp: return read_nanoseconds<parse_timestamp>(fields, type, arena);
     case Meaning::months: return map_values(fields, type, arena, &parse_year_month);
     case Meaning::nanoseconds: return read_nanoseconds<parse_day_time>(fields, type, arena);

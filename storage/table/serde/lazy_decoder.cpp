@@ -5,6 +5,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/memory/bytes.hpp"
+#include "runtime/text/search.hpp"
 #include "runtime/vector/builder.hpp"
 #include "storage/scan/input_watch.hpp"
 #include "storage/table/serde/lazy_simple.hpp"
@@ -74,11 +75,19 @@ class LazyDecoder final : public RowDecoder {
     }
     Arena& arena = worker.scratch;
     const Arena::Scope scope{arena};
-    const auto find = [&](uint32_t* offsets) { return find_separators(lines, syntax_.separators[0][0], offsets); };
-    const FieldIndex index{lines, find, FieldIndex::Empty::text, arena};
+    const std::string_view marker = null_text_.view();
+    const auto find = [&](uint32_t* offsets) {
+      return find_separators(lines, syntax_.separators[0][0], offsets, width_of(columns_));
+    };
+    const FieldIndex index{lines, find, marker.empty() ? FieldIndex::Empty::null : FieldIndex::Empty::text, arena};
+    // One search of the chunk is quicker than a look at each field, unless the fields are few for its size.
+    const bool worth_a_search = lines.size() < 64 * index.lines().size() * columns_.size();
+    const bool marked = !marker.empty() && (!worth_a_search || contains_text(lines, marker));
     push_batches(index.lines(), worker, out, [&](std::span<const Range> batch) {
       const auto column = [&](size_t position) {
-        return read_cells(index.column(batch, position, arena), position, arena);
+        const Vector cells = index.column(batch, position, arena);
+        const auto& [name, type] = syntax_.columns[position];
+        return marked ? read(cells, name, type, 1, arena) : read_texts(cells, name, type, 1, arena);
       };
       return gather_columns(columns_, batch.size(), column, arena);
     });
@@ -147,7 +156,11 @@ class LazyDecoder final : public RowDecoder {
 
   /// `level` is that of the separator between the members of `type`.
   Vector read(const Vector& fields, std::string_view column, Type type, size_t level, Arena& arena) const {
-    const Vector texts = find_nulls(fields, null_text_.view(), arena);
+    return read_texts(find_nulls(fields, null_text_.view(), arena), column, type, level, arena);
+  }
+
+  /// The same, for fields that are null already where they should be.
+  Vector read_texts(const Vector& texts, std::string_view column, Type type, size_t level, Arena& arena) const {
     if (!type.is_nested()) {
       const Vector values = leaves_.read(syntax_.escape ? unescaped(texts, arena) : texts, type, arena);
       note_values(column, texts, values);
