@@ -7,6 +7,7 @@
 #include "lang/optimiser/rules.hpp"
 #include "lang/optimiser/used_fields.hpp"
 #include "lang/plan/structure.hpp"
+#include "operators/encoding_guard.hpp"
 #include "operators/lower.hpp"
 #include "operators/summary.hpp"
 #include "operators/watched_inputs.hpp"
@@ -118,6 +119,8 @@ class Job {
   }
 
   std::vector<std::optional<Diagnostic>> run() {
+    EncodingGuard guard{plan_, Graph{plan_, outputs_}, inputs_, execution_};
+    const StrayByteListener::Scope listening{&guard};
     {
       const ProgressBar bar{[this] { return flow_.progress(); }, environment_.settings};
       flow_.run();

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <exception>
 
+#include "runtime/text/stray_bytes.hpp"
+
 namespace trotter {
 namespace {
 
@@ -25,7 +27,8 @@ void grow_main_stack() {
 
 void run_on_threads(Execution& execution, size_t most, const std::function<void()>& work) {
   std::exception_ptr first_error;
-  const auto guarded = [&] {
+  const auto guarded = [&, listener = StrayByteListener::current()] {
+    const StrayByteListener::Scope scope{listener};
     try {
       work();
     } catch (...) {

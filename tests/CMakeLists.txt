@@ -20,6 +20,7 @@ add_test(NAME insight COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/app/insight_tes
 
 add_test(NAME orc COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/storage/orc_test.py $<TARGET_FILE:trotter>)
 add_test(NAME larger_than_memory COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/memory/larger_than_memory.py $<TARGET_FILE:trotter>)
+add_test(NAME untidy_files COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/app/untidy_files_test.py $<TARGET_FILE:trotter>)
 add_test(NAME limits COMMAND python ${CMAKE_CURRENT_SOURCE_DIR}/app/limits_test.py $<TARGET_FILE:trotter>)
 
 # scripts/test installs this Python, with Hive and pyarrow.

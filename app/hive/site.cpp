@@ -9,6 +9,8 @@
 
 #include "lang/syntax/script_file.hpp"
 #include "runtime/text/script_text.hpp"
+#include "runtime/text/utf8.hpp"
+#include "storage/fs/files.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
 
@@ -48,17 +50,24 @@ void load_site_settings(Environment& environment) {
   if (!exists(path, environment)) {
     return;
   }
-  const MappedText file = read_script(path, environment);
+  // An XML file names its own encoding.
+  const std::string bytes = read_file(*environment.files, locate_script(path, environment));
   pugi::xml_document document;
-  if (const pugi::xml_parse_result parsed = document.load_buffer(file.text().data(), file.text().size()); !parsed) {
+  if (const pugi::xml_parse_result parsed = document.load_buffer(bytes.data(), bytes.size()); !parsed) {
     // The line itself is not shown, as it may hold a password.
-    const auto line = 1 + std::ranges::count(file.text().substr(0, parsed.offset), '\n');
+    const auto line = 1 + std::ranges::count(std::string_view{bytes}.substr(0, parsed.offset), '\n');
     fail("{} is not valid XML at line {}: {}", quote(path), line, parsed.description());
   }
   const Variables variables = system_variables();
   for (const pugi::xml_node property : document.child("configuration").children("property")) {
+    const std::string_view text = property.child("value").text().get();
+    if (!utf8::is_valid(text)) {
+      throw Error{{.message = fmt::format("in {}, the value of {} is not UTF-8", quote(path),
+                                          quote(property.child_value("name"))),
+                   .hint = "save the file as UTF-8"}};
+    }
     MappedText value;
-    value.append_replacement(property.child("value").text().get(), {});
+    value.append_replacement(text, {});
     environment.settings.set(std::string{script_text::trim_blanks(property.child_value("name"))},
                              std::string{variables.substitute(std::move(value), environment.settings).text()});
   }

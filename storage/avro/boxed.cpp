@@ -4,6 +4,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/text/utf8.hpp"
 #include "runtime/vector/visit.hpp"
 
@@ -32,7 +33,7 @@ void take_leaf(const Schema& schema, Cursor& bytes, ByteBuffer& out, Arena& aren
     case Form::float64: return out.append(bytes.take(8));
     case Form::fixed: return out.append(bytes.take(schema.size));
     case Form::enumeration: return out.append(schema.symbols[take_index(bytes, schema.symbols.size())]);
-    case Form::string: return out.append(utf8::repair(take_bytes(bytes), arena));
+    case Form::string: return out.append(read_utf8(take_bytes(bytes), arena));
     default: return out.append(take_bytes(bytes));
   }
 }

@@ -26,8 +26,7 @@ simdjson::padded_string plain_json(std::string_view text) {
   while (!text.empty()) {
     size_t size = in_string && text[0] == '\\' ? 2 : 1;
     if (!in_string && (text.starts_with("//") || text.starts_with("/*"))) {
-      const std::string_view closing = text[1] == '/' ? "\n" : "*/";
-      size = std::min(text.find(closing, 2), text.size()) + closing.size();
+      size = text[1] == '/' ? text.find_first_of("\r\n") : std::min(text.find("*/", 2), text.size()) + 2;
       json += ' ';
     } else {
       in_string ^= text[0] == '"';
@@ -40,8 +39,8 @@ simdjson::padded_string plain_json(std::string_view text) {
 
 Json parse_json(std::string_view text, simdjson::dom::parser& parser) {
   Json json;
-  if (parser.parse(plain_json(text)).get(json) != simdjson::SUCCESS) {
-    reject("it is not valid JSON");
+  if (const simdjson::padded_string plain = plain_json(text); parser.parse(plain).get(json) != simdjson::SUCCESS) {
+    reject(utf8::is_valid(plain) ? "it is not valid JSON" : "it is not saved as UTF-8");
   }
   return json;
 }

@@ -93,7 +93,9 @@ Location locate(std::string_view written, const std::vector<Mount>& mounts, std:
     return {best->folder, path.substr(best->prefix.size()), origin + best->prefix};
   }
   if (origin.empty() || origin == "file://" || origin == "file://localhost") {
-    return {"/", path, origin + "/"};
+    // `$PWD/in` names this folder, whatever characters its name holds.
+    const std::string base{has_wildcard(folder) && is_within(path, folder) ? folder : "/"};
+    return {base, base == "/" ? path : path.substr(base.size()), origin + base};
   }
   const std::string shown = public_origin(address);
   throw Error{{.message = fmt::format("cannot reach {}: it is not on this machine", quote(shown)),

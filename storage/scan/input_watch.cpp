@@ -152,6 +152,10 @@ ChunkScope::~ChunkScope() {
   current_chunk = outer_;
 }
 
+const LineChunk* ChunkScope::current() {
+  return current_chunk ? &current_chunk->chunk() : nullptr;
+}
+
 bool ChunkScope::is_new(std::string_view value) {
   if (!lies_in(chunk_.text, value)) {
     return true;

@@ -104,6 +104,9 @@ class ChunkScope {
   ChunkScope(const ChunkScope&) = delete;
   ~ChunkScope();
 
+  /// The chunk that this thread is parsing, or null.
+  static const LineChunk* current();
+
   [[nodiscard]] const LineChunk& chunk() const { return chunk_; }
   /// False if it is a part of the chunk that has been counted before.
   bool is_new(std::string_view value);

@@ -10,6 +10,7 @@
 #include "runtime/error.hpp"
 #include "storage/codec/codec.hpp"
 #include "storage/scan/chunk_readers.hpp"
+#include "storage/scan/converted_lines.hpp"
 #include "storage/scan/input_watch.hpp"
 
 namespace trotter {
@@ -218,7 +219,7 @@ class LineSource final : public Source {
 }  // namespace
 
 std::string LineChunk::place(const char* at) const {
-  return place_in_file(file, offset + (at - text.data()), files);
+  return place_in_file(file, offset + ConvertedLines::stored_offset(at, at - text.data()), files);
 }
 
 std::string place_in_file(const InputFile& file, uint64_t target, FileSystem& files) {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "runtime/dynamic.hpp"
-#include "runtime/text/utf8.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/time/zone.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
@@ -42,7 +42,7 @@ Vector read_column(Writable writable, Texts stored, Arena& arena) {
   switch (writable) {
     case Writable::null: return null_vector(Kind::dynamic, stored.size(), arena);
     case Writable::text:
-      return read_all(Kind::string, stored, arena, [&](Cursor text) { return utf8::repair(text.rest(), arena); });
+      return read_all(Kind::string, stored, arena, [&](Cursor text) { return read_utf8(text.rest(), arena); });
     case Writable::boolean: return read_fixed<int8_t, bool>(Kind::boolean, stored, arena);
     case Writable::int8: return read_fixed<int8_t, int32_t>(Kind::int32, stored, arena);
     case Writable::int16: return read_fixed<int16_t, int32_t>(Kind::int32, stored, arena);

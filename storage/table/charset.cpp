@@ -2,17 +2,22 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "runtime/error.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/text/utf8.hpp"
 #include "storage/catalog/names.hpp"
 
 namespace trotter::tables {
 
-std::optional<std::string> foreign_charset(const FileLayout& layout) {
-  const std::optional<std::string> charset = find_property(layout.properties, "serialization.encoding");
+std::optional<std::string> unless_utf8(const std::optional<std::string>& charset) {
   const std::string folded = fold_name(charset.value_or("utf8"));
   return folded == "utf8" || folded == "utf-8" ? std::nullopt : charset;
+}
+
+std::optional<std::string> foreign_charset(const FileLayout& layout) {
+  return unless_utf8(find_property(layout.properties, "serialization.encoding"));
 }
 
 Transcoder::Transcoder(std::string charset, Way way)
@@ -20,8 +25,10 @@ Transcoder::Transcoder(std::string charset, Way way)
       way_{way},
       state_{way == Way::to_utf8 ? ::iconv_open("UTF-8", charset_.c_str()) : ::iconv_open(charset_.c_str(), "UTF-8")} {
   if (reinterpret_cast<intptr_t>(state_) == -1) {
-    fail("serialization.encoding names {}, which is no character set that this system knows", quote(charset_));
+    throw Error{{.message = fmt::format("the encoding {} is no character set that this system knows", quote(charset_)),
+                 .hint = "serialization.encoding and trotter.encoding take names such as 'windows-1252'"}};
   }
+  const StrayByteListener::Scope unheard{nullptr};
   ByteBuffer line_end;
   if (!convert("\n", line_end) || line_end.view() != "\n") {
     ::iconv_close(state_);
@@ -35,6 +42,7 @@ Transcoder::~Transcoder() {
 }
 
 bool Transcoder::convert(std::string_view text, ByteBuffer& out) {
+  const std::string_view whole = text;
   bool exact = true;
   while (!text.empty()) {
     char* from = const_cast<char*>(text.data());  // NOLINT: iconv only reads it.
@@ -45,7 +53,9 @@ bool Transcoder::convert(std::string_view text, ByteBuffer& out) {
     out.commit(to);
     text = {from, left};
     if (stuck) {
-      exact = false;
+      if (std::exchange(exact, false) && way_ == Way::to_utf8) {
+        note_stray_byte(whole, whole.size() - left, charset_);
+      }
       out.append(way_ == Way::to_utf8 ? "\uFFFD" : "?");
       text.remove_prefix(way_ == Way::to_utf8 ? 1 : std::min(utf8::character_size(text[0]), left));
     }

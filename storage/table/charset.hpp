@@ -11,6 +11,8 @@
 
 namespace trotter::tables {
 
+/// `charset`, unless that is UTF-8.
+std::optional<std::string> unless_utf8(const std::optional<std::string>& charset);
 /// The layout's `serialization.encoding`, unless that is UTF-8.
 std::optional<std::string> foreign_charset(const FileLayout& layout);
 
@@ -24,7 +26,8 @@ class Transcoder {
   Transcoder(const Transcoder& other) : Transcoder{other.charset_, other.way_} {}
   ~Transcoder();
 
-  /// Appends `text`. What has no equivalent becomes U+FFFD or `?`, as in Java, and then it gives false.
+  /// Appends `text`. What has no equivalent becomes U+FFFD or `?`, as in Java, and then it gives false. Bytes that
+  /// are not of the set are stray bytes, so the job may refuse them.
   bool convert(std::string_view text, ByteBuffer& out);
 
  private:

@@ -7,6 +7,7 @@
 #include "storage/codec/codec.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/scan/chunk_readers.hpp"
+#include "storage/scan/converted_lines.hpp"
 #include "storage/scan/line_source.hpp"
 #include "storage/table/charset.hpp"
 #include "storage/table/line_encoder.hpp"
@@ -90,16 +91,9 @@ class TextParser final : public LineParser, Consumer {
     if (text.empty()) {
       return;
     }
+    const ConvertedLines lines{body, text, static_cast<size_t>(body.data() - chunk.text.data())};
     const auto place = [&](const char* at) {
-      if (at < text.begin() || at > text.end()) {
-        return chunk.file.path;
-      }
-      // Converting moves bytes, but not from one line to another.
-      std::string_view original = body;
-      for (std::string_view rest = text; take_line(rest).end() < at;) {
-        take_line(original);
-      }
-      return chunk.place(original.data());
+      return at < text.begin() || at > text.end() ? chunk.file.path : chunk.place(at);
     };
     chunk_ = &chunk;
     unplaced_ = body;

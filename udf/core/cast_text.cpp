@@ -4,7 +4,7 @@
 #include "runtime/memory/bytes.hpp"
 #include "runtime/text/number_text.hpp"
 #include "runtime/text/plain_numbers.hpp"
-#include "runtime/text/utf8.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/time/iso_text.hpp"
 #include "runtime/vector/visit.hpp"
 #include "udf/core/cast_parts.hpp"
@@ -38,7 +38,7 @@ Vector to_string(const Vector& text, Arena& arena) {
   Vector result = text;
   result.ascii = is_ascii(text);
   if (!result.ascii) {
-    result = map_every_row<std::string_view>(text, arena, [&](auto value) { return utf8::repair(value, arena); });
+    result = map_every_row<std::string_view>(text, arena, [&](auto value) { return read_utf8(value, arena); });
   }
   result.type = Kind::string;
   return result;

@@ -6,6 +6,7 @@
 
 #include "runtime/memory/byte_buffer.hpp"
 #include "runtime/text/script_text.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/text/utf8.hpp"
 #include "runtime/text/value_text.hpp"
 #include "udf/core/cast_parts.hpp"
@@ -66,6 +67,8 @@ Vector build_json(const Vector& values, Arena& arena, Append append) {
 }
 
 Vector primitives_json(const Vector& values, Arena& arena) {
+  // A BINARY is shown as Hive shows it, and was never meant to be text.
+  const StrayByteListener::Scope unheard{nullptr};
   const Type type = values.type;
   const Vector text = type == Meaning::decimal  ? to_short_decimal_text(values, arena)
                       : type == Meaning::binary ? casts::to_string(values, arena)

@@ -5,6 +5,7 @@
 
 #include "runtime/decimal/decimal.hpp"
 #include "runtime/error.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/text/utf8.hpp"
 #include "runtime/vector/key_sort.hpp"
 #include "runtime/vector/sort_key.hpp"
@@ -152,7 +153,7 @@ class Collector {
       return convert([&](size_t row) { return whole_number(text(row)); });
     }
     if (type == Kind::string && !is_ascii_) {
-      return convert([&](size_t row) { return utf8::repair(text(row), arena_); });
+      return convert([&](size_t row) { return read_utf8(text(row), arena_); });
     }
     if (type.is_textual()) {
       return convert(text);

@@ -7,6 +7,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/file_system.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "udf/string/text_kernel.hpp"
 
 namespace trotter {
@@ -86,10 +87,11 @@ class LineSet {
       fail("LookupInFiles cannot find the file {}", quote(path));
     }
     const auto bytes = arena_.allocate_span<char>(status->size);
-    return utf8::repair({bytes.data(), files_.open(path)->read_at(0, bytes)}, arena_);
+    return read_utf8({bytes.data(), files_.open(path)->read_at(0, bytes)}, arena_);
   }
 
   void add_lines(Text text) {
+    text.remove_prefix(text.starts_with("\uFEFF") ? 3 : 0);
     while (!text.empty()) {
       const Text line = text.substr(0, text.find_first_of("\r\n"));
       lines_.insert(line);

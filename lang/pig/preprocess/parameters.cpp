@@ -49,8 +49,10 @@ std::string output_of(std::string_view command) {
   if (const int status = process.wait()) {
     fail("the command in backticks failed with exit code {}", status);
   }
-  Arena arena;
-  return std::string{trim_blanks(utf8::repair(output, arena))};
+  if (!utf8::is_valid(output)) {
+    fail("the command in backticks printed text that is not UTF-8");
+  }
+  return std::string{trim_blanks(output)};
 }
 
 bool starts_directive(std::string_view text) {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "runtime/decimal/decimal.hpp"
-#include "runtime/text/utf8.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/time/zone.hpp"
 
 namespace trotter::datum {
@@ -241,7 +241,7 @@ void Reader::append_scalar(const Head& head, ByteBuffer& out, Arena& arena) {
     case float64: return append_slot(Kind::float64, big_endian<uint64_t>(bytes), out);
     case bytearray: return append_text(Kind::bytes, bytes);
     case chararray:
-    case long_chararray: return append_text(Kind::string, utf8::repair(bytes, arena));
+    case long_chararray: return append_text(Kind::string, read_utf8(bytes, arena));
     case datetime:
       if (const int minutes = big_endian<int16_t>(bytes.substr(8)); std::abs(minutes) < 24 * 60) {
         const DateTime time{big_endian<int64_t>(bytes), fixed_zone(minutes)};

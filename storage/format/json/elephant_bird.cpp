@@ -3,7 +3,7 @@
 #include "runtime/dynamic.hpp"
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
-#include "runtime/text/utf8.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "storage/format/json/flat_reader.hpp"
 #include "storage/format/json/json.hpp"
 #include "storage/format/rows/parts.hpp"
@@ -96,7 +96,7 @@ class MapParser final : public LineBatchParser {
     members_.clear();
     bool may_repeat_keys = false;
     for (size_t row = 0; row < lines.size; ++row) {
-      const std::string_view line = lines.ascii ? lines.text(row) : utf8::repair(lines.text(row), arena);
+      const std::string_view line = lines.ascii ? lines.text(row) : read_utf8(lines.text(row), arena);
       if (list_flat_members(line, members_)) {
         add_flat_map(line, maps);
         kept_lines.append(line);

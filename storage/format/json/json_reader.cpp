@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/text/utf8.hpp"
 #include "storage/format/json/flat_reader.hpp"
 #include "storage/format/rows/parts.hpp"
@@ -365,7 +366,7 @@ std::span<const Vector> JsonReader::read(const Vector& lines, const std::functio
   ValueReader reader{rules, arena};
   for (size_t i = 0; i < lines.size; ++i) {
     const std::string_view line = lines.text(i);
-    const std::string_view text = lines.ascii || simdjson::validate_utf8(line) ? line : utf8::repair(line, arena);
+    const std::string_view text = lines.ascii || simdjson::validate_utf8(line) ? line : read_utf8(line, arena);
     if (!(flat && flat->read(text, rows)) && !reader.read_line(parser, text, shape, rows)) {
       on_fault(i);
     }

@@ -7,6 +7,7 @@
 #include "runtime/error.hpp"
 #include "storage/format/delimited/delimited_parser.hpp"
 #include "storage/format/delimited/delimited_printer.hpp"
+#include "storage/format/rows/file_encoding.hpp"
 #include "storage/format/rows/record_delimiter.hpp"
 #include "storage/format/schema_file.hpp"
 #include "storage/fs/path_text.hpp"
@@ -60,6 +61,14 @@ Options parse_options(const std::vector<std::string>& arguments) {
   return options;
 }
 
+/// Any other is more than one byte in UTF-8, which is what is cut into fields.
+void require_ascii_delimiter(const Options& options, const std::optional<std::string>& charset) {
+  if (charset && static_cast<uint8_t>(options.delimiter.value_or('\t')) >= 0x80) {
+    throw Error{{.message = fmt::format("in {} text, PigStorage's delimiter must be ASCII", *charset),
+                 .hint = "for any other, load each line with TextLoader and cut it with STRSPLIT"}};
+  }
+}
+
 std::string tag_text(Tag tag, const InputFile& file) {
   return tag == Tag::file_name ? std::string{file_name(file.path)} : path_uri(file.path);
 }
@@ -100,21 +109,31 @@ class DelimitedLoader final : public Loader {
   }
 
   [[nodiscard]] std::unique_ptr<Source> scan(ScanRequest request) const override {
+    LineFormat format = line_format(std::move(request.fields));
+    // A command's output has no location, and is UTF-8 as its input is.
+    if (!locations_.empty()) {
+      require_ascii_delimiter(options_, load_encoding(environment_.settings));
+      format.make_parser = [make_parser = format.make_parser](Worker& worker) {
+        return decoding(make_parser(worker), worker);
+      };
+    }
+    return scan_lines(std::move(request.files), request.ordered, std::move(format));
+  }
+
+ private:
+  [[nodiscard]] LineFormat line_format(std::vector<ScanField> fields) const {
     if (const std::optional<std::string> ending = record_delimiter(environment_.settings)) {
       std::function<std::string(const InputFile&)> tag;
       if (options_.tag != Tag::none) {
         tag = std::bind_front(tag_text, options_.tag);
       }
-      return scan_lines(std::move(request.files), request.ordered,
-                        delimited_records(*ending, options_.delimiter, std::move(request.fields), tag));
+      return delimited_records(*ending, options_.delimiter, std::move(fields), tag);
     }
-    const auto make_parser = [options = options_, fields = std::move(request.fields)](Worker& worker) {
+    return {.make_parser = [options = options_, fields = std::move(fields)](Worker& worker) {
       return std::make_unique<TaggingParser>(options, fields, worker);
-    };
-    return scan_lines(std::move(request.files), request.ordered, {.make_parser = make_parser});
+    }};
   }
 
- private:
   Options options_;
   std::vector<std::string> locations_;
   const Environment& environment_;
@@ -126,6 +145,7 @@ class DelimitedStorer final : public Storer {
 
   void check(const StoreRequest& request) const override {
     output_codec(request.target.folder, environment_.settings);
+    require_ascii_delimiter(options_, store_encoding(environment_.settings));
     check_output(request.target.folder, options_.if_exists, environment_);
   }
 
@@ -139,7 +159,7 @@ class DelimitedStorer final : public Storer {
     if (options_.stores_schema && request.schema) {
       format.side_files = schema_files(*request.schema, syntax.delimiter);
     }
-    return make_folder_sink(std::move(request.target), std::move(format), execution);
+    return make_folder_sink(std::move(request.target), encoding(std::move(format), environment_.settings), execution);
   }
 
  private:

@@ -12,6 +12,7 @@
 #include "storage/format/pig_storage/pig_storage.hpp"
 #include "storage/format/piggybank/keyed_lines.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
+#include "storage/format/rows/file_encoding.hpp"
 #include "storage/format/rows/text_rows.hpp"
 
 namespace trotter {
@@ -103,6 +104,7 @@ class MultiSink final : public OrderedSink {
         }},
         folder_{request.target.folder, IfExists::fail, execution.environment},
         codec_{codec},
+        charset_{store_encoding(execution.environment.settings)},
         execution_{execution} {}
 
   void finish(Execution& execution) override {
@@ -176,6 +178,9 @@ class MultiSink final : public OrderedSink {
     std::unique_ptr<Compressor> compressor;
     while (std::optional<Parcel> parcel = take_parcel()) {
       execution_.check();
+      if (charset_) {
+        parcel->bytes = encode_lines(parcel->bytes, *charset_);
+      }
       if (codec_) {
         compressor = compressor ? std::move(compressor) : codec_->make_compressor();
         ByteBuffer member;
@@ -201,6 +206,7 @@ class MultiSink final : public OrderedSink {
 
   StagedFolder folder_;
   const Codec* codec_;
+  std::optional<std::string> charset_;
   const Execution& execution_;
   Files files_;
   size_t gathered_bytes_ = 0;

@@ -1,5 +1,5 @@
 #include "runtime/text/regex.hpp"
-#include "runtime/text/utf8.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
@@ -19,7 +19,7 @@ class RegexParser final : public LineBatchParser {
     RowCollector rows{fields_, Kind::bytes, lines.size, arena};
     const size_t groups = regex_.group_count();
     for (const std::string_view line : std::span{lines.values<std::string_view>(), lines.size}) {
-      if (regex_.match(lines.ascii ? line : utf8::repair(line, arena))) {
+      if (regex_.match(lines.ascii ? line : read_utf8(line, arena))) {
         for (size_t group = 1; group <= groups; ++group) {
           rows.add(regex_.group(group));
         }

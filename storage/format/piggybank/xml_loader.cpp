@@ -1,7 +1,7 @@
 // The text need not be a well-formed document, so this only finds the tags of one name and counts their depth.
 
 #include "runtime/error.hpp"
-#include "runtime/text/utf8.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "storage/format/piggybank/piggybank.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
@@ -125,7 +125,7 @@ class XmlParser final : public RecordParser {
   void take_record(std::string_view& rest, const LineChunk& chunk, RowCollector& rows, Arena& arena) override {
     const auto [start, end, is_open] = find_element(rest, name_);
     if (end != none) {
-      rows.add(rows.wants_next() ? utf8::repair(join_lines(rest.substr(start, end - start), arena), arena)
+      rows.add(rows.wants_next() ? read_utf8(join_lines(rest.substr(start, end - start), arena), arena)
                                  : std::string_view{});
       rows.end_row();
     } else if (is_open) {

@@ -7,6 +7,7 @@
 #include "runtime/error.hpp"
 #include "runtime/schema_text.hpp"
 #include "runtime/text/number_text.hpp"
+#include "storage/format/rows/file_encoding.hpp"
 #include "storage/format/rows/record_delimiter.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/path_text.hpp"
@@ -29,7 +30,8 @@ class FileLoader final : public Loader {
       if (!parts.whole_records) {
         require_line_records(worker.execution.environment.settings);
       }
-      return parts.make_parser(fields, worker);
+      std::unique_ptr<LineParser> parser = parts.make_parser(fields, worker);
+      return parts.binary ? std::move(parser) : decoding(std::move(parser), worker);
     };
     return scan_lines(std::move(request.files), request.ordered,
                       {.make_parser = make_parser, .whole_records = parts_.whole_records, .binary = parts_.binary});
@@ -55,8 +57,12 @@ class FileStorer final : public Storer {
  private:
   [[nodiscard]] FolderFormat format_of(const StoreRequest& request) const {
     FolderFormat format = describe_(request);
-    format.codec = content_ == Content::text ? output_codec(request.target.folder, environment_.settings) : nullptr;
-    return format;
+    if (content_ == Content::binary) {
+      format.codec = nullptr;
+      return format;
+    }
+    format.codec = output_codec(request.target.folder, environment_.settings);
+    return encoding(std::move(format), environment_.settings);
   }
 
   std::function<FolderFormat(const StoreRequest&)> describe_;

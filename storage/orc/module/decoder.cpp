@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/text/utf8.hpp"
 #include "storage/orc/module/types.hpp"
 #include "udf/hive/collections.hpp"
@@ -169,7 +170,7 @@ const void* StripeDecoder::texts(const orc::StringVectorBatch& batch, Vector& va
       // A piece of valid text is valid unless it cuts a character.
       const bool is_whole = letters == Letters::valid && !text.empty() && !utf8::is_continuation(text[0]) &&
                             static_cast<uint8_t>(text.back()) < 0x80;
-      text = is_whole ? text : utf8::repair(text, arena);
+      text = is_whole ? text : read_utf8(text, arena);
     }
   }
   if (values.type == Meaning::fixed_char) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/text/utf8.hpp"
 #include "storage/parquet/module/slots.hpp"
 
@@ -90,7 +91,7 @@ void ValueDecoder::read(size_t count, char* out, Arena& arena) {
     for (std::string_view& text : std::span{reinterpret_cast<std::string_view*>(out), count}) {
       if (!utf8::is_ascii(text)) {
         ascii_ = false;
-        text = utf8::repair(text, arena);
+        text = read_utf8(text, arena);
       }
     }
   }

@@ -5,7 +5,6 @@
 
 #include "runtime/error.hpp"
 #include "runtime/text/number_text.hpp"
-#include "runtime/text/utf8.hpp"
 #include "runtime/vector/builder.hpp"
 #include "runtime/vector/sort_key.hpp"
 #include "udf/hive/time_text.hpp"
@@ -85,11 +84,7 @@ LeafReader::LeafReader(const FileLayout& layout, const Settings& settings)
 
 Vector LeafReader::read(const Vector& fields, Type type, Arena& arena) const {
   if (type != Meaning::timestamp || (patterns_.empty() && !reads_millis_)) {
-    const Vector values = hive::from_file_text(fields, type, arena, short_booleans_);
-    if (type.kind() == Kind::string && !values.ascii) {
-      warn_if_repaired(fields, values);
-    }
-    return values;
+    return hive::from_file_text(fields, type, arena, short_booleans_);
   }
   VectorBuilder times{type, arena, fields.size};
   for (size_t row = 0; row < fields.size; ++row) {
@@ -97,22 +92,6 @@ Vector LeafReader::read(const Vector& fields, Type type, Arena& arena) const {
     time ? times.append(*time) : times.append_null();
   }
   return times.finish();
-}
-
-void LeafReader::warn_if_repaired(const Vector& fields, const Vector& strings) const {
-  for (size_t row = 0; row < fields.size; ++row) {
-    // A valid string is not copied.
-    if (!strings.is_null(row) && strings.text(row).data() != fields.text(row).data() &&
-        !utf8::is_valid(fields.text(row))) {
-      not_utf8_.once([&] {
-        return fmt::format(
-            "bytes that are not UTF-8 are read as U+FFFD, as in {}. To keep them, name the character set "
-            "with the SerDe's property 'serialization.encoding', such as 'windows-1252'",
-            quote(strings.text(row)));
-      });
-      return;
-    }
-  }
 }
 
 std::optional<Int128> LeafReader::read_timestamp(std::string_view text) const {

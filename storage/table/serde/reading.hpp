@@ -52,18 +52,16 @@ class LeafReader {
  public:
   LeafReader(const FileLayout& layout, const Settings& settings);
 
-  /// A field that does not parse gives null. The first string that is not UTF-8 gets a warning.
+  /// A field that does not parse gives null.
   Vector read(const Vector& fields, Type type, Arena& arena) const;
 
  private:
-  void warn_if_repaired(const Vector& fields, const Vector& strings) const;
   [[nodiscard]] std::optional<Int128> read_timestamp(std::string_view text) const;
 
   bool short_booleans_;
   std::vector<DatePattern> patterns_;
   bool reads_millis_ = false;
   Zone zone_ = utc_zone;
-  Warning not_utf8_;
 };
 
 /// A map of `type`, from compact ranges over `keys` and `values`. Null keys and repeats of a key are dropped.

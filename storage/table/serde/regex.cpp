@@ -3,7 +3,7 @@
 #include "runtime/text/regex.hpp"
 
 #include "runtime/text/number_text.hpp"
-#include "runtime/text/utf8.hpp"
+#include "runtime/text/stray_bytes.hpp"
 #include "runtime/vector/builder.hpp"
 #include "storage/scan/input_watch.hpp"
 #include "storage/table/serde/printing.hpp"
@@ -34,8 +34,9 @@ class RegexDecoder final : public RowDecoder {
     auto* unmatched = arena.allocate<uint8_t>(records.size);
     for (size_t row = 0; row < records.size && !columns_.empty(); ++row) {
       const std::string_view record = records.text(row);
+      const std::string_view text = records.ascii ? record : read_utf8(record, arena);
       try {
-        unmatched[row] = !pattern_.match(records.ascii ? record : utf8::repair(record, arena));
+        unmatched[row] = !pattern_.match(text);
       } catch (const Error& error) {
         throw Error{
             {.message = fmt::format("{}: {}", place(record.data()), error.what()), .hint = error.diagnostic().hint}};
