@@ -65,6 +65,21 @@ void fail_from(Stage& stage, const Diagnostic& failure) {
   }
 }
 
+/// What `verify` finds comes first, as it may be why the pipeline failed.
+void run_verified(const Stage& source, const std::function<void()>& run) {
+  if (!source.verify) {
+    run();
+    return;
+  }
+  try {
+    run();
+  } catch (const Error&) {
+    source.verify();
+    throw;
+  }
+  source.verify();
+}
+
 /// The share of a job's work that is a source's pipeline.
 double weight_of(const Stage& stage) {
   return stage.source && stage.counts_rows && !stage.often_empty ? stage.account->weight : 0;
@@ -305,7 +320,7 @@ void Dataflow::run() {
   for (size_t number = 0; Stage* source = next_source(); ++number) {
     const auto pipeline = pipeline_of(*source);
     const double weight = weight_of(*source);
-    attempt(*source, [&] { run_pipeline(pipeline, number); });
+    attempt(*source, [&] { run_verified(*source, [&] { run_pipeline(pipeline, number); }); });
     done_weight_ += weight;
     note_progress(0);
     for (auto stage = pipeline.rbegin(); stage != pipeline.rend(); ++stage) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -21,6 +22,8 @@ struct Stage {
   bool publishes = false;
   /// A source whose pipeline is not even set up if it has no morsels. What it feeds has other feeders too.
   bool often_empty = false;
+  /// Follows a source's pipeline, even one that failed, and throws Error if its rows cannot be trusted.
+  std::function<void()> verify;
   /// Where an error of its own is reported.
   Span span;
 

@@ -11,8 +11,9 @@
 #include "operators/lower.hpp"
 #include "operators/summary.hpp"
 #include "operators/watched_inputs.hpp"
+#include "storage/catalog/snapshot.hpp"
 #include "storage/fs/console.hpp"
-#include "storage/fs/paths.hpp"
+#include "storage/fs/listed_inputs.hpp"
 #include "udf/lua/user_functions.hpp"
 
 namespace trotter {
@@ -20,14 +21,50 @@ namespace {
 
 using namespace plan;
 
-ScanInput open_scan(Scan& scan, const Environment& environment) {
-  ScanInput input{find_format(scan.format.name)->make_loader(scan.format.options, scan.locations, environment)};
-  auto chosen = input.loader->choose_files(scan.conditions);
-  input.files = chosen ? std::move(*chosen) : list_inputs(scan.locations, environment);
+void list_files(Scan& scan, ScanInput& input, const Environment& environment) {
+  if (auto chosen = input.loader->choose_files(scan.conditions)) {
+    input.files = std::move(*chosen);
+  } else {
+    input.found = find_inputs(scan.locations, environment);
+    for (const FoundFile& file : input.found) {
+      input.files.emplace_back(file.path, file.status.size);
+    }
+  }
   for (const InputFile& file : input.files) {
     scan.bytes += file.size;
   }
-  return input;
+}
+
+/// A scan that cannot be opened throws Error if it is `required`, and otherwise counts as empty.
+ScanInputs open_scans(Plan& plan, const std::vector<NodeId>& outputs, bool required, const Environment& environment) {
+  const Graph graph{plan, outputs};
+  ScanInputs inputs;
+  const auto for_each_scan = [&](const std::function<void(Scan&, ScanInput&)>& work) {
+    for (const NodeId id : graph.order()) {
+      try {
+        if (auto* scan = plan.get_if<Scan>(id)) {
+          located(scan->span, [&] { work(*scan, inputs[id]); });
+        }
+      } catch (const Error&) {
+        if (required) {
+          throw;
+        }
+      }
+    }
+  };
+  // A loader may read files as it is made, so that comes before the lock.
+  for_each_scan([&](Scan& scan, ScanInput& input) {
+    input.loader = find_format(scan.format.name)->make_loader(scan.format.options, scan.locations, environment);
+  });
+  if (!inputs.empty()) {
+    const Snapshot snapshot{environment};
+    for_each_scan([&](Scan& scan, ScanInput& input) {
+      if (input.loader) {
+        list_files(scan, input, environment);
+      }
+    });
+  }
+  return inputs;
 }
 
 /// Each step of a pipeline calls the next, so a chain of them takes stack.
@@ -49,23 +86,17 @@ void check_depth(const Plan& plan, const std::vector<NodeId>& outputs) {
   }
 }
 
-/// Optimises the plan, and on the way calls `open` for each scan that is needed.
-void prepare(Plan& plan, const std::vector<NodeId>& outputs, const Environment& environment,
-             const std::function<void(NodeId, Scan&)>& open) {
+/// Optimises the plan, and on the way opens the scans that are needed.
+ScanInputs prepare(Plan& plan, const std::vector<NodeId>& outputs, bool required, const Environment& environment) {
   check_depth(plan, outputs);
-  const auto open_scans = [&] {
-    const Graph graph{plan, outputs};
-    for (const NodeId id : graph.order()) {
-      if (auto* scan = plan.get_if<Scan>(id)) {
-        located(scan->span, [&] { open(id, *scan); });
-      }
-    }
-  };
+  ScanInputs inputs;
+  const auto open = [&] { inputs = open_scans(plan, outputs, required, environment); };
   if (environment.settings.flag("trotter.optimiser", true)) {
-    optimise(plan, outputs, open_scans);
+    optimise(plan, outputs, open);
   } else {
-    open_scans();
+    open();
   }
+  return inputs;
 }
 
 void push_nested_fields(const Plan& plan, const std::vector<NodeId>& outputs, const ScanInputs& inputs) {
@@ -106,7 +137,7 @@ class Job {
         watched_{plan_, Graph{plan_, outputs_}, environment},
         execution_{environment, cancelled},
         flow_{execution_, {.carry_on = !environment.settings.flag("stop.on.failure", false), .measured = measured}} {
-    prepare(plan_, outputs_, environment, [&](NodeId id, Scan& scan) { inputs_[id] = open_scan(scan, environment); });
+    inputs_ = prepare(plan_, outputs_, true, environment);
     check_stores(plan_, outputs_, environment);
     push_nested_fields(plan_, outputs_, inputs_);
     const Graph graph{plan_, outputs_};
@@ -234,13 +265,7 @@ std::vector<std::optional<Diagnostic>> execute(Plan plan, const std::vector<Node
 std::string explain_execution(Plan plan, const std::vector<NodeId>& outputs, ExplainOptions options,
                               const Environment& environment, const std::atomic<bool>& cancelled) {
   if (!options.analyses) {
-    prepare(plan, outputs, environment, [&](NodeId, Scan& scan) {
-      try {
-        open_scan(scan, environment);
-      } catch (const Error&) {
-        scan.bytes = 0;
-      }
-    });
+    prepare(plan, outputs, false, environment);
     return explain(plan, outputs, options.drawing);
   }
   for (const NodeId id : outputs) {

@@ -8,6 +8,7 @@
 #include "operators/scalar_sink.hpp"
 #include "operators/sort.hpp"
 #include "operators/streaming.hpp"
+#include "storage/fs/listed_inputs.hpp"
 #include "storage/stream/stream.hpp"
 #include "storage/write/table_sink.hpp"
 #include "udf/expr/rewrite.hpp"
@@ -110,9 +111,13 @@ class Lowering {
   }
 
   Flow lower(const Scan& scan) {
-    const auto& [loader, files] = inputs_.at(id_);
-    auto source = located(scan.span, [&] { return loader->scan({files, scan.fields, order_shows(id_)}); });
-    return {{&add_source(std::move(source), {})}, own_columns(scan)};
+    const ScanInput& input = inputs_.at(id_);
+    auto source = located(scan.span, [&] { return input.loader->scan({input.files, scan.fields, order_shows(id_)}); });
+    Stage& stage = add_source(std::move(source), {});
+    stage.verify = [&input, span = scan.span, &files = *execution_.environment.files] {
+      located(span, [&] { check_not_replaced(input.found, files); });
+    };
+    return {{&stage}, own_columns(scan)};
   }
 
   Flow lower(const OneRow&) { return {{&add_source(make_one_row(), {})}}; }

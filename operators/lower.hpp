@@ -4,6 +4,7 @@
 
 #include "lang/plan/plan.hpp"
 #include "operators/dataflow.hpp"
+#include "storage/fs/files.hpp"
 
 namespace trotter {
 
@@ -11,6 +12,8 @@ namespace trotter {
 struct ScanInput {
   std::unique_ptr<Loader> loader;
   std::vector<InputFile> files;
+  /// The same files as they were when listed, unless the loader chose them and so answers for them itself.
+  std::vector<FoundFile> found;
 };
 using ScanInputs = std::map<plan::NodeId, ScanInput>;
 using Accounts = std::map<plan::NodeId, Account>;

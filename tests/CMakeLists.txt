@@ -38,6 +38,7 @@ endfunction()
 add_crash_test(every_step $<TARGET_FILE:faults> --share 0.1)
 add_crash_test(random_kills 12)
 add_crash_test(concurrent_jobs)
+add_crash_test(races)
 add_crash_test(trash_limits)
 
 function(add_conformance name)

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -37,6 +38,8 @@ void sweep(const std::string& folder) {
 TemporaryFile::TemporaryFile(std::string folder) : folder_{std::move(folder)} {
   static std::once_flag swept;
   std::call_once(swept, sweep, folder_);
+  // If this fails, so does the next step, which says why.
+  mkdir(folder_.c_str(), 0777);
   std::string path = fmt::format("{}/{}XXXXXX", folder_, name_prefix);
   descriptor_ = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor_ < 0) {

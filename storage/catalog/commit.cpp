@@ -8,6 +8,7 @@
 #include "storage/avro/hive_schema.hpp"
 #include "storage/catalog/archive.hpp"
 #include "storage/catalog/names.hpp"
+#include "storage/catalog/snapshot.hpp"
 #include "storage/fs/console.hpp"
 #include "storage/fs/failures.hpp"
 #include "storage/fs/file_lock.hpp"
@@ -316,7 +317,12 @@ std::unique_ptr<CatalogLock> lock_tables(Catalog& catalog, std::span<const Table
       return lock;
     }
     lock.reset();
+    const bool had_snapshot = Snapshot::abandon();
     roll_forward(catalog, environment, tables);
+    if (had_snapshot) {
+      throw Error{{.message = "a job that was writing to one of this statement's tables died while they were listed",
+                   .hint = "run the statement again"}};
+    }
   }
 }
 

@@ -17,7 +17,8 @@ FileLock::FileLock(const std::string& path, Mode mode) {
   // NFS gives an exclusive lock only on a file that is open for writing.
   descriptor_ =
       ::open(path.c_str(), (mode == Mode::shared ? O_RDONLY : O_RDWR) | (waits ? O_CREAT : 0) | O_CLOEXEC, 0666);
-  held_ = descriptor_ >= 0 && TEMP_FAILURE_RETRY(::flock(descriptor_, operation)) == 0;
+  // A wait that is interrupted fails: that is how a signal stops the job.
+  held_ = descriptor_ >= 0 && ::flock(descriptor_, operation) == 0;
   if (!held_ && (waits || (errno != ENOENT && errno != EWOULDBLOCK))) {
     const std::string cause = std::strerror(errno);
     ::close(descriptor_);

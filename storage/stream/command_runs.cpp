@@ -9,6 +9,7 @@
 #include "runtime/error.hpp"
 #include "storage/commands/actions.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/copy.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
 
@@ -174,7 +175,8 @@ void CommandRuns::save_side_files(const std::string& folder) const {
       for (size_t part = split; to.empty() || files_.status(to); ++part) {
         to = fmt::format("{}/part-{:05}", path_within(folder, subfolder), part);
       }
-      copy_file(files_, from, to);
+      make_folders(files_, parent_path(to));
+      copy_file(files_, *files_.open(from), to);
     };
     for (const StreamCommand::Channel& output : std::span{command_.outputs}.subspan(1)) {
       save(path_of(split, output, "output"), output.file.empty() ? "stdout" : output.file);

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "runtime/error.hpp"
-#include "storage/commands/actions.hpp"
+#include "storage/fs/copy.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/fs/paths.hpp"
@@ -46,7 +46,8 @@ Shipment::Shipment(const StreamCommand& command, const std::string& store, const
   const auto ship = [&](const std::string& from, const std::string& name) {
     const std::string copy = join_path(store, name);
     if (!files.status(copy)) {
-      copy_file(files, from, copy);
+      make_folders(files, parent_path(copy));
+      copy_file(files, *files.open(from), copy);
       files.set_permissions(copy, 0700);
     }
     const std::string top = name.substr(0, name.find('/'));
@@ -84,16 +85,6 @@ void Shipment::link_into(const std::string& folder) const {
       fail("cannot give the command its file {}: {}", quote(name), std::strerror(errno));
     }
   }
-}
-
-void copy_file(FileSystem& files, const std::string& from, const std::string& to) {
-  make_folders(files, parent_path(to));
-  const std::unique_ptr<WritableFile> target = create_file(files, to);
-  commands::pour(*open_stored(files, from), [&](std::string_view bytes) {
-    target->append(bytes);
-    return true;
-  });
-  target->close();
 }
 
 }  // namespace trotter

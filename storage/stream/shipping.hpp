@@ -22,7 +22,4 @@ class Shipment {
   std::map<std::string, std::string> targets_;
 };
 
-/// Copies a local file's bytes to a new file, whose missing parents are made.
-void copy_file(FileSystem& files, const std::string& from, const std::string& to);
-
 }  // namespace trotter

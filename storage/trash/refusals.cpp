@@ -1,5 +1,7 @@
 #include "storage/trash/refusals.hpp"
 
+#include <algorithm>
+#include <array>
 #include <vector>
 
 #include "runtime/error.hpp"
@@ -29,6 +31,13 @@ std::vector<GuardedFolder> guarded_folders(const Environment& environment) {
     }
   }
   return guarded;
+}
+
+/// Without these, nothing would guard the tables' folders, or recover from a crash.
+bool is_own_record(FileSystem& files, const std::string& real) {
+  const std::string home = files.real_path(trotter_home()).value_or(trotter_home());
+  return std::ranges::any_of(std::array{"catalog.db", "catalog.db-journal", "catalog.lock", "commits", "running"},
+                             [&](const char* name) { return is_within(real, join_path(home, name)); });
 }
 
 bool is_mount_point(FileSystem& files, const std::string& path) {
@@ -61,6 +70,9 @@ void check_removable(const std::string& path, std::string_view action, const Env
   auto reason = refusal(normal_path(path), guarded).or_else([&] { return refusal(real, guarded); });
   if (!reason && is_mount_point(files, real)) {
     reason = "it is a mount point";
+  }
+  if (!reason && is_own_record(files, real)) {
+    reason = "it is one of trotter's own records";
   }
   if (reason) {
     throw Error{{.message = fmt::format("refusing to {} {}: {}", action, quote(path), *reason),

@@ -7,11 +7,15 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from writes import Machine, hive
 
 WRITERS = 8
 INSERTS = 50
+WHOLE = "SELECT writer, n FROM t"
+# Each insert's two rows come from different scans.
+HALVES = f"{WHOLE} WHERE p = 'all' UNION ALL {WHOLE} WHERE p <> 'all'"
 
 
 def inserts(writer: int) -> str:
@@ -22,8 +26,8 @@ def inserts(writer: int) -> str:
     )
 
 
-def count_inserts(machine: Machine) -> int:
-    rows = Counter(tuple(map(int, line.split())) for line in machine.run(hive("SELECT writer, n FROM t")).splitlines())
+def count_inserts(machine: Machine, query: str = WHOLE) -> int:
+    rows = Counter(tuple(map(int, line.split())) for line in machine.run(hive(query)).splitlines())
     assert set(rows.values()) <= {2}, f"a reader sees half an insert, or one twice: {rows}"
     assert all(n == 0 or (writer, n - 1) in rows for writer, n in rows), f"an earlier insert is missing: {rows}"
     return len(rows)
@@ -45,7 +49,7 @@ def main() -> int:
 
         rewrite = hive("INSERT OVERWRITE TABLE t PARTITION (p) SELECT * FROM t")
         rewriter = pool.submit(repeat, lambda: machine.run(rewrite))
-        readers = [pool.submit(repeat, lambda: count_inserts(machine)) for _ in range(2)]
+        readers = [pool.submit(repeat, partial(count_inserts, machine, query)) for query in (WHOLE, HALVES)]
         for writer in writers:
             writer.result()
         print(f"{sum(reader.result() for reader in readers)} reads and {rewriter.result()} rewrites ran meanwhile")

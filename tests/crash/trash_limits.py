@@ -80,6 +80,15 @@ def a_folder_that_holds_tables_stays(machine: Machine) -> None:
     assert machine.run(hive("SELECT * FROM d.t; SELECT * FROM d.u")) == "1\n"
 
 
+def the_catalog_stays(machine: Machine) -> None:
+    machine.run(hive(SHOP))
+    Path(machine.root, "work/link").symlink_to("../home")
+    for path in ("../home/catalog.db", "link/catalog.l*", "link/commits", "link/running"):
+        job = machine.start(["fs", "-rm", "-r", "-skipTrash", path])
+        assert "trotter's own records" in job.communicate()[1] and job.returncode != 0, path
+    assert machine.run(hive("SELECT * FROM d.t")) == "1\n"
+
+
 def main() -> int:
     for check in (
         any_job_expires_entries_after_seven_days,
@@ -87,6 +96,7 @@ def main() -> int:
         the_latest_entry_of_a_path_outlasts_the_cap_for_a_day,
         a_definition_goes_with_its_files,
         a_folder_that_holds_tables_stays,
+        the_catalog_stays,
     ):
         with tempfile.TemporaryDirectory(prefix="trash-") as folder:
             check(Machine(sys.argv[1], f"{folder}/root"))

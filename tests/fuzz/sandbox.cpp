@@ -13,7 +13,6 @@
 #include "runtime/error.hpp"
 #include "storage/fs/files.hpp"
 #include "storage/fs/path_text.hpp"
-#include "storage/fs/scratch_folder.hpp"
 
 namespace trotter::fuzz {
 
@@ -103,8 +102,14 @@ FileSystem& sandbox_files() {
 }
 
 void enter_sandbox() {
-  // scripts/fuzz removes it, since a fuzzer seldom ends by returning.
-  root = *real_files().real_path((new ScratchFolder)->path());
+  // scripts/fuzz removes it, since a fuzzer seldom ends by returning. A ScratchFolder would leave a note in the user's
+  // own TROTTER_HOME.
+  const char* temporary = std::getenv("TMPDIR");
+  std::string folder_name = join_path(temporary && *temporary ? temporary : "/tmp", "trotter-fuzz-XXXXXX");
+  if (mkdtemp(folder_name.data()) == nullptr) {
+    fail("cannot make {}: {}", quote(folder_name), std::strerror(errno));
+  }
+  root = *real_files().real_path(folder_name);
   refuse_writes_elsewhere();
   checked(dup2(static_cast<int>(checked(::open("/dev/null", O_RDONLY))), STDIN_FILENO));
   const std::pair<const char*, std::string_view> folders[] = {

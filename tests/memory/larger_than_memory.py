@@ -116,6 +116,12 @@ class LargerThanMemory(unittest.TestCase):
         (self.folder / "spill" / "trotter-spill-Ab12Cd").touch()
         self.check(["-e", f"{PIG}{ORDERED['sort']} DUMP r;"], True)
 
+    def test_a_missing_spill_folder_is_made(self):
+        script = f"{PIG}r = ORDER (LIMIT a 5) BY text; DUMP r;"
+        done = self.run_engine(["-e", script], "trotter.spill=always", "trotter.tmp=missing")
+        self.assertEqual(done.returncode, 0, done.stderr.decode())
+        self.assertEqual(list((self.folder / "missing").iterdir()), [])
+
     def test_no_room_to_spill(self):
         done = self.run_engine(
             ["-e", f"{PIG}{ORDERED['sort']} STORE r INTO 'out';"],
