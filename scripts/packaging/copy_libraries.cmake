@@ -14,6 +14,5 @@ foreach(library IN LISTS libraries)
   endif()
 endforeach()
 
-# libstdc++ looks for time zones near itself.
-file(INSTALL ${environment}/share/zoneinfo/tzdata.zi ${environment}/share/zoneinfo/leapseconds
-     DESTINATION ${CMAKE_INSTALL_PREFIX}/${home}/share/zoneinfo MESSAGE_NEVER)
+# libstdc++ looks for time zones near itself, and the ORC library is sent to the same place.
+file(INSTALL ${environment}/share/zoneinfo DESTINATION ${CMAKE_INSTALL_PREFIX}/${home}/share MESSAGE_NEVER)

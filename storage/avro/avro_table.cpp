@@ -37,7 +37,6 @@ class HeaderAssembler final : public FileAssembler {
 };
 
 std::unique_ptr<Source> scan_table(const FileLayout& layout, FileScan files, const Environment& environment) {
-  sequence::refuse_margins(layout);
   // Fields of structs that nothing reads are skipped, and then put back as nulls.
   std::vector<Field> fields = layout.columns;
   std::vector<hive::Cast> refills(files.used.size());
@@ -65,7 +64,6 @@ std::string codec_of(const FileLayout& layout, const Settings& settings) {
 }
 
 FileEncoding encode_table(const FileLayout& layout, Unfit /*unfit*/, const Environment& environment) {
-  sequence::refuse_margins(layout);
   const Settings& settings = environment.settings;
   const SchemaPtr schema = layout_schema(layout, environment);
   const auto zone = sequence::holds_timestamps(layout.columns) ? std::optional{default_zone(settings)} : std::nullopt;

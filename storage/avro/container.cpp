@@ -6,11 +6,14 @@
 #include <algorithm>
 
 #include "runtime/error.hpp"
+#include "runtime/module.hpp"
 #include "runtime/text/number_text.hpp"
 #include "storage/avro/encoder.hpp"
+#include "storage/avro/xz.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/codec/codecs.hpp"
 #include "storage/codec/deflate.hpp"
+#include "storage/codec/snappy_block.hpp"
 #include "storage/sequence/sections.hpp"
 
 namespace trotter::avro {
@@ -29,18 +32,12 @@ uint32_t checksum(std::string_view bytes) {
 
 /// Snappy's own format, and then a checksum of the plain bytes.
 std::string_view unpack_snappy(std::string_view stored, ByteBuffer& plain) {
-  // Snappy cannot grow by more, so a corrupt size cannot claim much memory.
-  constexpr size_t greatest_ratio = 32;
   const std::string_view packed = stored.substr(0, std::max(stored.size(), 4UZ) - 4);
-  size_t size = 0;
   plain.clear();
-  if (snappy_uncompressed_length(packed.data(), packed.size(), &size) != SNAPPY_OK ||
-      size > packed.size() * greatest_ratio ||
-      snappy_uncompress(packed.data(), packed.size(), plain.reserve(size), &size) != SNAPPY_OK ||
-      checksum({plain.data(), size}) != load<uint32_t>(packed.end())) {
+  if (!expand_snappy(packed, plain) || checksum(plain.view()) != load<uint32_t>(packed.end())) {
     reject("its snappy data is corrupt");
   }
-  return {plain.data(), size};
+  return plain.view();
 }
 
 class SnappyWriter final : public Compressor {
@@ -61,6 +58,24 @@ std::string_view unpack_deflate(std::string_view stored, ByteBuffer& plain) {
   return plain.view();
 }
 
+const XzModule& xz() {
+  static const XzModule* const module = module_function<const XzModule*()>("xz", "trotter_xz")();
+  return *module;
+}
+
+std::string_view unpack_xz(std::string_view stored, ByteBuffer& plain) {
+  plain.clear();
+  if (!xz().decompress(stored, plain)) {
+    reject("its xz data is corrupt");
+  }
+  return plain.view();
+}
+
+class XzWriter final : public Compressor {
+ public:
+  void compress(std::string_view bytes, ByteBuffer& out) override { xz().compress(bytes, out); }
+};
+
 template <const Codec& codec>
 constexpr BlockCodec as_in_files(std::string_view name) {
   return {name, [](std::string_view stored, ByteBuffer& plain) { return sequence::decompress(codec, stored, plain); },
@@ -72,6 +87,7 @@ constexpr BlockCodec block_codecs[] = {
     {"deflate", unpack_deflate, make_bare_deflater},
     {"snappy", unpack_snappy, [](int /*level*/) { return make_writer<SnappyWriter>(); }},
     as_in_files<bzip2_codec>("bzip2"),
+    {"xz", unpack_xz, [](int /*level*/) { return make_writer<XzWriter>(); }},
     as_in_files<zstd_codec>("zstandard"),
 };
 
@@ -133,7 +149,7 @@ class BlockWriter {
 const BlockCodec& block_codec(std::string_view name) {
   const auto* found = std::ranges::find(block_codecs, fold_name(name), &BlockCodec::name);
   if (found == std::end(block_codecs)) {
-    fail("trotter has no Avro codec {}, only null, deflate, snappy, bzip2 and zstandard", quote(name));
+    fail("trotter has no Avro codec {}, only null, deflate, snappy, bzip2, xz and zstandard", quote(name));
   }
   return *found;
 }

@@ -105,9 +105,8 @@ Vector store_timestamps(const Vector& values, Zone zone, Arena& arena) {
   });
 }
 
-}  // namespace
-
-Conversion read_leaf_as(const Schema& written, const Schema& reader, Type wanted, const Calendar& calendar) {
+/// By Avro's own rules.
+Conversion promotion(const Schema& written, const Schema& reader, Type wanted, const Calendar& calendar) {
   const Form form = written.form;
   const Schema& meant = written.logical_type.empty() ? reader : written;
   const bool is_text = form >= Form::bytes && form <= Form::enumeration;
@@ -136,6 +135,36 @@ Conversion read_leaf_as(const Schema& written, const Schema& reader, Type wanted
     return [wanted](const Vector& values, Arena& arena) { return cast_vector(values, wanted, arena); };
   }
   return nullptr;
+}
+
+/// The column that holds every value of a type of numbers or times.
+std::optional<Type> number_or_time(const Schema& written) {
+  if (written.logical_type == "decimal" && written.scale >= 0 && written.scale <= hive::max_precision) {
+    return hive::decimal_type(hive::max_precision, written.scale);
+  }
+  if (is_timestamp(written) || written.logical_type == "date") {
+    return Type::of(is_timestamp(written) ? Meaning::timestamp : Meaning::date);
+  }
+  return is_number(written.form) && written.logical_type.empty() ? std::optional<Type>{plain_kind(written.form)}
+                                                                 : std::nullopt;
+}
+
+}  // namespace
+
+Conversion read_leaf_as(const Schema& written, const Schema& reader, Type wanted, const Calendar& calendar) {
+  if (Conversion promote = promotion(written, reader, wanted, calendar)) {
+    return promote;
+  }
+  // ALTER TABLE widens a column in ways that Avro does not.
+  const std::optional<Type> own = number_or_time(written);
+  const Conversion read =
+      own && hive::converts_implicitly(*own, wanted) ? promotion(written, written, *own, calendar) : nullptr;
+  if (!read) {
+    return nullptr;
+  }
+  return [read, widen = hive::bind_cast(*own, wanted)](const Vector& values, Arena& arena) {
+    return widen(read(values, arena), arena);
+  };
 }
 
 Kind stored_kind(Type type) {

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <bit>
 #include <new>
-#include <optional>
 
 #include "storage/codec/codecs.hpp"
 #include "storage/codec/decompressor.hpp"
+#include "storage/codec/snappy_block.hpp"
 
 namespace trotter {
 namespace {
@@ -20,37 +20,35 @@ struct ChunkCodec {
   std::string_view name;
   /// Requires `chunk_room` bytes at `out`. Gives the size.
   size_t (*pack)(std::string_view bytes, char* out);
-  /// Gives the size, or nothing if the chunk is corrupt or does not fit.
-  std::optional<size_t> (*unpack)(std::string_view chunk, std::span<char> into);
+  /// Appends to `out`, or gives false if the chunk is corrupt. A sound one holds no more than `most` bytes.
+  bool (*unpack)(std::string_view chunk, size_t most, ByteBuffer& out);
 };
 
 /// Hadoop's reader needs each chunk, packed or not, to fit its 256 KiB buffer.
 constexpr size_t chunk_room = 256 << 10;
 constexpr size_t block_bytes = 128 << 10;
-/// Neither format can grow by more, so a corrupt size cannot claim much memory.
-constexpr size_t greatest_ratio = 256;
 
-constexpr ChunkCodec snappy_chunks{"Hadoop snappy",
-                                   [](std::string_view bytes, char* out) {
-                                     size_t size = chunk_room;
-                                     snappy_compress(bytes.data(), bytes.size(), out, &size);
-                                     return size;
-                                   },
-                                   [](std::string_view chunk, std::span<char> into) {
-                                     size_t size = into.size();
-                                     const bool whole =
-                                         snappy_uncompress(chunk.data(), chunk.size(), into.data(), &size) == SNAPPY_OK;
-                                     return whole ? std::optional{size} : std::nullopt;
-                                   }};
+constexpr ChunkCodec snappy_chunks{
+    "Hadoop snappy",
+    [](std::string_view bytes, char* out) {
+      size_t size = chunk_room;
+      snappy_compress(bytes.data(), bytes.size(), out, &size);
+      return size;
+    },
+    [](std::string_view chunk, size_t /*most*/, ByteBuffer& out) { return expand_snappy(chunk, out); }};
 
 constexpr ChunkCodec lz4_chunks{"Hadoop lz4",
                                 [](std::string_view bytes, char* out) -> size_t {
                                   return LZ4_compress_default(bytes.data(), out, bytes.size(), chunk_room);
                                 },
-                                [](std::string_view chunk, std::span<char> into) {
-                                  const int size =
-                                      LZ4_decompress_safe(chunk.data(), into.data(), chunk.size(), into.size());
-                                  return size >= 0 ? std::optional<size_t>{size} : std::nullopt;
+                                [](std::string_view chunk, size_t most, ByteBuffer& out) {
+                                  // The format cannot grow by more, so a corrupt size cannot claim much memory.
+                                  constexpr size_t greatest_ratio = 256;
+                                  const size_t room = std::min(most, chunk.size() * greatest_ratio);
+                                  char* const start = out.reserve(room);
+                                  const int size = LZ4_decompress_safe(chunk.data(), start, chunk.size(), room);
+                                  out.commit(start + std::max(size, 0));
+                                  return size >= 0;
                                 }};
 
 class BlockReader : public Decompressor {
@@ -65,14 +63,12 @@ class BlockReader : public Decompressor {
         left_in_block_ = take_size();
         continue;
       }
-      const std::string_view chunk = take(take_size());
-      const size_t room = std::min(left_in_block_, chunk.size() * greatest_ratio);
-      const auto size = codec_.unpack(chunk, {plain_.reserve(room), room});
-      if (!size) {
+      plain_.clear();
+      if (!codec_.unpack(take(take_size()), left_in_block_, plain_) || plain_.size() > left_in_block_) {
         fail_corrupt();
       }
-      left_in_block_ -= *size;
-      unread_ = {plain_.data(), *size};
+      left_in_block_ -= plain_.size();
+      unread_ = plain_.view();
     }
     return move_bytes(unread_, into);
   }

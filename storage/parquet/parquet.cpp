@@ -5,7 +5,6 @@
 #include "runtime/error.hpp"
 #include "runtime/module.hpp"
 #include "runtime/schema_text.hpp"
-#include "storage/sequence/container.hpp"
 #include "storage/table/pig_files.hpp"
 
 namespace trotter::parquet {
@@ -21,7 +20,6 @@ const Module& module() {
 }
 
 const FileLayout& checked(const FileLayout& layout) {
-  sequence::refuse_margins(layout);
   if (!layout.serde.ends_with(".ParquetHiveSerDe")) {
     fail("a Parquet table needs the SerDe {}, not {}", serde, layout.serde);
   }

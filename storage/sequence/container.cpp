@@ -142,13 +142,4 @@ bool holds_timestamps(std::span<const Field> fields) {
   });
 }
 
-void refuse_margins(const tables::FileLayout& layout) {
-  for (const std::string_view key : {"skip.header.line.count", "skip.footer.line.count"}) {
-    if (find_property(layout.properties, key).value_or("0") != "0") {
-      throw Error{{.message = fmt::format("{} is set, but only text files have lines to skip", key),
-                   .hint = fmt::format("use ALTER TABLE ... UNSET TBLPROPERTIES ('{}')", key)}};
-    }
-  }
-}
-
 }  // namespace trotter::sequence

@@ -63,7 +63,5 @@ std::function<std::unique_ptr<tables::FileAssembler>()> assemblers(Header header
 
 /// At any depth. Only then is the local zone worth finding.
 bool holds_timestamps(std::span<const Field> fields);
-/// Throws Error if a table asks for lines to be skipped, since these files have none.
-void refuse_margins(const tables::FileLayout& layout);
 
 }  // namespace trotter::sequence

@@ -25,7 +25,6 @@ constexpr std::string_view binary_serde = "org.apache.hadoop.hive.serde2.columna
 
 /// Throws Error if an RCFile cannot have this layout.
 bool has_text_cells(const FileLayout& layout) {
-  refuse_margins(layout);
   if (layout.serde != text_serde && layout.serde != binary_serde) {
     fail("an RCFile needs the SerDe {} or {}, not {}", binary_serde, text_serde, layout.serde);
   }

@@ -109,7 +109,6 @@ class ValueParser final : public PairParser, Consumer {
 };
 
 std::unique_ptr<Source> scan_sequence(const FileLayout& layout, FileScan request, const Environment& environment) {
-  refuse_margins(layout);
   std::vector<InputFile> files = std::move(request.files);
   const bool reads_as_lines = layout.serde == lazy_simple_serde && !request.with_offsets;
   const auto scan =
@@ -210,7 +209,6 @@ std::string compression_type(const Settings& settings) {
 }
 
 FileEncoding encode_sequence(const FileLayout& layout, Unfit unfit, const Environment& environment) {
-  refuse_margins(layout);
   const Codec* codec = table_codec(environment.settings);
   const std::string type = codec ? compression_type(environment.settings) : "none";
   const Header header{.key_class = std::string{bytes_class},

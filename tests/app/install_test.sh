@@ -18,6 +18,10 @@ if ldd "$prefix"/lib/trotter/trotter* | grep '=>' | grep -vE "=> ($prefix|/lib|/
 
 [[ $(ls "$prefix/bin") == trotter ]]
 [[ $("$prefix/lib/trotter/links/hive" -S -e 'SELECT 6 * 7') == 42 ]]
+for format in "ORC" "AVRO TBLPROPERTIES ('avro.output.codec'='xz')"; do
+  [[ $(trotter hive -S -e "CREATE TABLE t STORED AS $format AS SELECT TIMESTAMP '2020-01-02 03:04:05' ts;
+    SELECT * FROM t; DROP TABLE t") == "2020-01-02 03:04:05" ]]
+done
 grep -q 'hivevar NAME=VALUE' "$prefix/share/man/man1/trotter.1"
 
 # shellcheck source=scripts/packaging/trotter.bash

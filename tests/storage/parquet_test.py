@@ -2,14 +2,11 @@
 
 import os
 import random
-import resource
-import subprocess
-import sys
-import tempfile
 import unittest
 from pathlib import Path
 
-ENGINE = os.path.abspath(sys.argv.pop(1))
+from table_case import TableCase
+
 ENCODINGS = Path(__file__).resolve().parents[1] / "conformance/data/parquet/encodings"
 ENCODINGS_COLUMNS = (
     "id INT, big BIGINT, ratio DOUBLE, flag BOOLEAN, word STRING, price DECIMAL(9,2), tags ARRAY<STRING>"
@@ -27,26 +24,7 @@ def rows(count):
     FROM (SELECT posexplode(split(space({count - 1}), ' ')) AS (i, blank)) numbers"""
 
 
-class ParquetTest(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def run_hive(self, script):
-        return subprocess.run(
-            [ENGINE, "hive", "-S", "-e", script],
-            env={**os.environ, "TROTTER_HOME": str(self.folder / "home"), "TZ": "UTC"},
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)),
-            capture_output=True,
-            check=False,
-            errors="replace",
-            timeout=120,
-        )
-
-    def hive(self, script):
-        done = self.run_hive(script)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
-
+class ParquetTest(TableCase):
     def test_many_rows_read_as_they_do_from_text(self):
         self.hive(
             f"CREATE TABLE text AS {rows(120_000)}; SET parquet.compression=zstd;"
@@ -75,6 +53,15 @@ class ParquetTest(unittest.TestCase):
         )
         self.assertEqual(found, "20000\t2000\n")
 
+    def test_hives_switch_compresses(self):
+        for name, codec in [("usual", ""), ("snappy", "SET mapred.output.compression.codec=SnappyCodec;")]:
+            found = self.hive(
+                f"SET hive.exec.compress.output=true; {codec} CREATE TABLE {name} STORED AS PARQUET"
+                f" LOCATION '{self.folder}/{name}' AS SELECT repeat('a', 50000) s; SELECT length(s) FROM {name}"
+            )
+            self.assertEqual(found, "50000\n")
+            self.assertLess((self.folder / name / "000000_0").stat().st_size, 5000)
+
     def read_damaged(self, original, columns):
         """Gives, for each damaged copy that is read without an error, its rows and those of the original."""
         table = self.folder / "table"
@@ -94,7 +81,7 @@ class ParquetTest(unittest.TestCase):
                 yield done.stdout, expected
             else:
                 self.assertGreater(done.returncode, 0, f"{patch} at {at}")
-                self.assertIn("damaged as Parquet: ", done.stderr, f"{patch} at {at}")
+                self.assertIn("damaged' as Parquet: ", done.stderr, f"{patch} at {at}")
 
     def test_damage_never_loses_rows_in_silence(self):
         for path in sorted(ENCODINGS.iterdir()):

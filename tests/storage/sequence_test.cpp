@@ -40,6 +40,7 @@ auto every_storage() {
                                              {text_rc, "BLOCK", "lz4"},
                                              {"STORED AS AVRO", "NONE", ""},
                                              {"STORED AS AVRO", "NONE", "deflate"},
+                                             {"STORED AS AVRO", "NONE", "xz"},
                                              {"STORED AS AVRO", "NONE", "snappy"}});
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/text/utf8.hpp"
 #include "storage/orc/module/library.hpp"
 #include "storage/orc/module/protobuf.hpp"
 
@@ -101,6 +102,29 @@ Message merge_statistics(Message first, Message second) {
   return merged;
 }
 
+/// The library records the least and greatest strings whole, however long, and a file's tail waits in memory. Hive
+/// takes a column with no bounds to be all null, so they are loosened instead of dropped.
+void shorten_bounds(Message& column) {
+  constexpr uint64_t greatest = 2;
+  constexpr size_t enough_bytes = 1024;
+  constexpr std::string_view last_character = "\U0010FFFF";
+  // From here on, characters are in another order in Java.
+  constexpr uint8_t first_unsafe_byte = 0xEE;
+  if (!column.find(strings)) {
+    return;
+  }
+  Message bounds = column.inner(strings);
+  for (Item& bound : bounds.items) {
+    for (size_t size = enough_bytes; size < bound.bytes.size(); ++size) {
+      if (!utf8::is_continuation(bound.bytes[size]) && static_cast<uint8_t>(bound.bytes[size]) < first_unsafe_byte) {
+        bound.bytes.replace(size, std::string::npos, bound.tag == greatest ? last_character : "");
+        break;
+      }
+    }
+  }
+  column.set(strings, bounds);
+}
+
 class MemoryFile final : public ReadableFile {
  public:
   explicit MemoryFile(std::string_view bytes) : bytes_{bytes} {}
@@ -137,7 +161,8 @@ class Assembler final : public tables::FileAssembler {
     Message columns;
     Message totals;
     std::vector<Message> earlier = Message::parse(totals_).take(Footer::statistics);
-    for (const Message& column : footer.take(Footer::statistics)) {
+    for (Message& column : footer.take(Footer::statistics)) {
+      shorten_bounds(column);
       totals.add(Footer::statistics,
                  earlier.empty() ? column : merge_statistics(earlier[columns.items.size()], column));
       columns.add(column_statistics, column);

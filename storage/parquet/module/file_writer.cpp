@@ -51,7 +51,7 @@ Settings options_for(const tables::FileLayout& layout, Settings settings) {
   return settings;
 }
 
-const CodecChoice& choose_codec(const Settings& options) {
+const CodecChoice& choose_codec(const Settings& options, bool as_pig) {
   if (const auto name = options.text("parquet.compression")) {
     const auto* const found = std::ranges::find(codecs, script_text::to_lower(*name), &CodecChoice::name);
     if (found == std::end(codecs)) {
@@ -60,12 +60,13 @@ const CodecChoice& choose_codec(const Settings& options) {
     }
     return *found;
   }
-  if (!options.flag("mapreduce.output.fileoutputformat.compress", options.flag("mapred.output.compress", false))) {
+  if (!(options.flag("hive.exec.compress.output", false) && !as_pig) &&
+      !options.flag("mapreduce.output.fileoutputformat.compress", options.flag("mapred.output.compress", false))) {
     return codecs[0];
   }
-  // As in Java, a codec of Hadoop's that Parquet lacks means none.
+  // Parquet lacks Hadoop's deflate and bzip2, and gzip is the nearest.
   const auto* const found = std::ranges::find(codecs, configured_codec(options).name, &CodecChoice::name);
-  return found == std::end(codecs) ? codecs[0] : *found;
+  return found == std::end(codecs) ? *std::ranges::find(codecs, Compression::GZIP, &CodecChoice::type) : *found;
 }
 
 /// What all the files of an encoding share. It does not change.
@@ -155,8 +156,8 @@ class GroupAssembler final : public tables::FileAssembler {
 
 tables::FileEncoding encoding(const tables::FileLayout& layout, const Settings& settings) {
   const Settings options = options_for(layout, settings);
-  const CodecChoice& codec = choose_codec(options);
   const bool as_pig = layout.output_format == pig_output_format;
+  const CodecChoice& codec = choose_codec(options, as_pig);
 
   const auto design = std::make_shared<Design>();
   for (const Field& column : layout.columns) {

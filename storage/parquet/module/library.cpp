@@ -19,7 +19,7 @@ void rethrow_for(const std::string& path) {
     // The library's messages may go on for lines, and quote the file's bytes.
     std::string cause{fault.what(), std::strcspn(fault.what(), "\n")};
     std::ranges::replace_if(cause, [](char byte) { return static_cast<uint8_t>(byte) < ' ' || byte == '\x7F'; }, '?');
-    fail("cannot read {} as Parquet: {}", path, cause);
+    fail("cannot read {} as Parquet: {}", quote(path), cause);
   }
 }
 
