@@ -4,8 +4,8 @@
     scripts/bench/lua.py build/release/trotter build/env/bin/luajit
 
 It needs duckdb, and numpy and pandas for its functions. What a function adds is its job's time less that of a job
-that reads and groups the same columns with built-ins. DuckDB runs on a fiftieth of the rows, and its times are scaled
-up.
+that reads and groups the same columns with built-ins. DuckDB reads the same file, and calls its functions a row at a
+time, as it does by default.
 """
 
 from __future__ import annotations
@@ -90,7 +90,6 @@ QUERIES = {
     "pattern": "SELECT sum(length(slug(title))) FROM rows",
     "aggregate": "SELECT sum(x) FROM (SELECT spread(list(price)) AS x FROM rows GROUP BY key)",
 }
-DUCKDB_SHARE = 50
 
 
 def write_rows(path: Path, rows: int) -> None:
@@ -136,7 +135,7 @@ def duckdb_seconds(job: str, path: Path) -> float:
         database.create_function(name, function, list(map(duckdb.sqltype, parameters)), duckdb.sqltype(result))
     database.sql(f"""CREATE VIEW rows AS FROM read_csv('{path}', delim = '\t', auto_detect = false,
         columns = {{key: 'INT', units: 'INT', price: 'DOUBLE', title: 'TEXT'}})""")
-    return best(2, lambda: database.sql(QUERIES[job]).fetchall())[0] * DUCKDB_SHARE
+    return best(1, lambda: database.sql(QUERIES[job]).fetchall())[0]
 
 
 def measure(job: str, engine: Path, luajit: Path, folder: Path, runs: int) -> str:
@@ -159,8 +158,8 @@ def measure(job: str, engine: Path, luajit: Path, folder: Path, runs: int) -> st
         line += f" ({(processor - plain_processor) / bare:.2f}x in processor time)"
     if abs(run(in_lua) / expected - 1) > 1e-9:
         raise SystemExit(f"{job}: the results differ")
-    peer = duckdb_seconds(job, folder / "few.tsv")
-    return f"{line}; {peer / wall:.0f}x as fast as DuckDB's {peer:.1f} s"
+    peer = duckdb_seconds(job, folder / "rows.tsv")
+    return f"{line}; {peer / wall:.1f}x as fast as DuckDB's {peer:.1f} s"
 
 
 def main() -> None:
@@ -176,7 +175,6 @@ def main() -> None:
         (folder / "f.lua").write_text(FUNCTIONS)
         (folder / "bare.lua").write_text(BARE)
         write_rows(folder / "rows.tsv", arguments.rows)
-        write_rows(folder / "few.tsv", arguments.rows // DUCKDB_SHARE)
         for job in arguments.jobs:
             print(measure(job, arguments.engine.resolve(), arguments.luajit.resolve(), folder, arguments.runs))
 

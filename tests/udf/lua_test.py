@@ -102,6 +102,21 @@ class LuaTest(unittest.TestCase):
         self.prepare(keeper, "d = DISTINCT (FOREACH r GENERATE f((n, s))); DUMP d;", rows)
         self.assertEqual(self.shell("trotter s.pig").stdout, "(true)\n")
 
+    def test_files_that_change_before_a_job_are_read_again(self):
+        for name, value in (("near.lua", "require 'near'"), ("side.txt", "udf.read('side.txt'):match '%d'")):
+            with self.subTest(name):
+                self.write(name, "return 1")
+                self.write("new", "return 2")
+                self.prepare(
+                    f"(function(value) return udf.scalar('int', function() return tonumber(value) end) end)({value})",
+                    f"d = DISTINCT (FOREACH r GENERATE f());\nsh cp new {name}\nDUMP d;",
+                )
+                self.assertEqual(self.shell("trotter -Dtrotter.threads=1 s.pig").stdout, "(2)\n")
+
+    def test_a_side_file_is_decompressed(self):
+        self.prepare("udf.scalar('chararray', function() return udf.lines 'side.gz'() end)")
+        self.assertEqual(self.shell("echo hello | gzip > side.gz; trotter s.pig; cat out/p*").stdout, "hello\n" * 2)
+
     def test_an_error_names_both_lines_and_the_arguments(self):
         self.prepare('udf.scalar("int", function(n, s)\nreturn #s end)')
         self.assert_fails("s.pig:3:", "f.lua:3:", "f(2, nil)")
@@ -119,6 +134,12 @@ class LuaTest(unittest.TestCase):
             ("udf.scalar('int', function() error({}) end)", "f.lua:2:"),
             ("udf.scalar('int', function() os.exit(0) end)", "os.exit is not allowed"),
             ("udf.scalar('int', function() local function f() return 1 + f() end return f() end)", "stack overflow"),
+            ("udf.scalar('int', function() return math.abs(udf.long(1)) end)", "use tostring or tonumber"),
+            (
+                "udf.loader('a:biginteger', function() return 1.5 end)",
+                "/in: f failed",
+                "d = LOAD 'in' USING f; DUMP d;",
+            ),
             ("udf.scalar('int' print)", "f.lua:2:"),
             ("function() end", "does not define 'f' with scalar"),
             ("udf.loader('a', print)", "'f' is a loader, not a function"),

@@ -55,7 +55,7 @@ Routine::Routine(const Call& call, Dialect dialect) : functions_{call.environmen
                 : dialect == Dialect::pig ? pig_result(schema, arguments)
                                           : hive_result(schema, arguments);
     } catch (const Error& error) {
-      fail("{}: in the schema {}, {}", definition.path, quote(schema), error.what());
+      fail("{}: {}", definition.path, error.what());
     }
   } catch (const Error& error) {
     fail_because(error);
@@ -86,6 +86,8 @@ void Routine::run(Interpreter& interpreter, std::string_view loop, const Batch& 
 Vector Routine::collect(Interpreter& interpreter, Arena& arena) const try {
   return collect_result(result_.type, interpreter.frame, arena);
 } catch (const Error& error) {
+  // The latest row to be read need not be the one at fault.
+  interpreter.frame.row = -1;
   fail_because(error);
 }
 

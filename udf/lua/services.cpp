@@ -38,8 +38,9 @@ void read_file(const Request& request) {
   request.reply(request.a.substr(request.a.starts_with(folder) ? folder.size() : 0));
 }
 
-void parse_long(const Request& request) {
-  if (const auto number = parse_java<int64_t>(script_text::trim_blanks(request.a))) {
+template <class Number>
+void parse_number(const Request& request) {
+  if (const auto number = parse_java<Number>(script_text::trim_blanks(request.a))) {
     request.reply_bytes(*number);
   }
 }
@@ -175,7 +176,8 @@ constexpr Service all_services[] = {
     {"read_file", read_file},
     {"random_seed", [](const Request& request) { request.reply(fmt::to_string(std::random_device{}())); }},
     {"valid_text", [](const Request& request) { request.reply(request.valid(request.a)); }},
-    {"parse_long", parse_long},
+    {"parse_long", parse_number<int64_t>},
+    {"parse_double", parse_number<double>},
     {"parse_decimal", [](const Request& request) { request.reply(decimal::parse(request.a, request.arena)); }},
     {"decimal_of_double",
      [](const Request& request) {

@@ -38,15 +38,41 @@ lua::Export lua::Export::named(std::string_view name) {
 }
 
 struct UserFunctions::Running {
-  explicit Running(const Environment& environment)
-      : cancelled{environment.cancelled ? *environment.cancelled : never},
-        between_jobs{Execution{environment, cancelled}.memory.limit()},
-        watchdog{cancelled} {}
+  using Fingerprint = std::hash<std::optional<std::string>>;
+
+  explicit Running(const UserFunctions& owner)
+      : cancelled{owner.environment_.cancelled ? *owner.environment_.cancelled : never},
+        between_jobs{Execution{owner.environment_, cancelled}.memory.limit()},
+        watchdog{cancelled},
+        read{[this, &owner](std::string_view path) {
+          std::optional<std::string> text = owner.files_.read(path);
+          if (owner.job_ == nullptr) {
+            read_early.try_emplace(std::string{path}, Fingerprint{}(text));
+          }
+          return text;
+        }} {}
+
+  /// The session's thread runs files before a job does. If one of those that `matter` has changed since, it starts
+  /// again, or its rows would get other answers than those of the other threads.
+  static void end_if_stale(UserFunctions& owner, auto matter) {
+    if (owner.job_ != nullptr || !owner.running_) {
+      return;
+    }
+    std::unique_ptr<Running> running = std::move(owner.running_);
+    const auto has_changed = [&](const auto& file) {
+      return matter(file.first) && Fingerprint{}(owner.files_.read(file.first)) != file.second;
+    };
+    if (std::ranges::none_of(running->read_early, has_changed)) {
+      owner.running_ = std::move(running);
+    }
+  }
 
   const std::atomic<bool> never = false;
   const std::atomic<bool>& cancelled;
   MemoryBudget between_jobs;
   lua::Watchdog watchdog;
+  std::map<std::string, size_t> read_early;
+  lua::FileReader read;
   std::map<std::thread::id, std::unique_ptr<lua::Interpreter>> interpreters;
 };
 
@@ -55,6 +81,7 @@ UserFunctions::Job::Job(Execution& execution) : functions_{execution.environment
     functions_ = nullptr;
     return;
   }
+  Running::end_if_stale(*functions_, [](std::string_view /*path*/) { return true; });
   functions_->job_ = &execution;
   if (const auto& running = functions_->running_) {
     std::erase_if(running->interpreters, [](const auto& entry) { return entry.second->is_broken(); });
@@ -79,11 +106,11 @@ UserFunctions::~UserFunctions() = default;
 lua::Interpreter& UserFunctions::interpreter() {
   const std::scoped_lock lock{mutex_};
   if (!running_) {
-    running_ = std::make_unique<Running>(environment_);
+    running_ = std::make_unique<Running>(*this);
   }
   std::unique_ptr<lua::Interpreter>& own = running_->interpreters[std::this_thread::get_id()];
   if (!own || (own->is_broken() && job_ == nullptr)) {
-    own = std::make_unique<lua::Interpreter>(environment_, files_.read, running_->watchdog,
+    own = std::make_unique<lua::Interpreter>(environment_, running_->read, running_->watchdog,
                                              job_ ? job_->memory : running_->between_jobs);
   }
   return *own;
@@ -102,6 +129,8 @@ size_t UserFunctions::state_bytes() {
 
 std::vector<lua::Export> UserFunctions::exports(std::string_view written_path) {
   const std::string path = files_.locate(written_path);
+  // Side files may be large, so they wait for the job.
+  Running::end_if_stale(*this, [&](std::string_view file) { return file == path || file.ends_with(".lua"); });
   std::vector<lua::Export> found;
   for (std::string& key : split(interpreter().run({{"list", path}}), '\0')) {
     if (!key.contains('@')) {

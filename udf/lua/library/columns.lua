@@ -37,7 +37,7 @@ local readers = {
   tuple = "$value = new_table($width, 0) $members setmetatable($value, shapes[$at])",
   list = [[
     local start$at, size$at = I[$at].range[$row].start, I[$at].range[$row].size
-    local has_shape$at = $is_open
+    local has_shape$at = $is_open or size$at == 0
     $value = new_table(size$at, 0)
     for i$at = 1, size$at do
       local item$at $members
@@ -189,14 +189,16 @@ local converters = {
 local parsers = {
   boolean = function(text) return ({ ["true"] = true, ["false"] = false })[text:lower()] end,
   int32 = function(text, node)
-    local number = tonumber(text)
-    return number and number >= node.least and number <= node.most and number % 1 == 0 and number or nil
+    local number = values.parse_long(text)
+    return type(number) == "number" and number >= node.least and number <= node.most and number or nil
   end,
   int64 = function(text) return values.to_int64(values.parse_long(text)) end,
-  float32 = function(text) return tonumber(text) end,
-  float64 = function(text) return tonumber(text) end,
+  float32 = values.parse_double,
+  float64 = values.parse_double,
   time = converters.time,
-  decimal = converters.decimal,
+  decimal = function(text, node)
+    return (node.type ~= "biginteger" or text:find "^[+-]?%d+$") and values.to_decimal_text(text) or nil
+  end,
 }
 
 local function convert(value, node)

@@ -85,7 +85,7 @@ local function encode_table(value, for_json, depth)
   if depth > 200 then fail "a table is nested too deeply, or holds itself" end
   local count, shape = tables.checked_width(value), tables.shape_of(value)
   if not count or (count == 0 and not (shape and shape.width)) then return encode_map(value, for_json, depth + 1) end
-  local members, is_bag = {}, not for_json and (count == 0 or not shape)
+  local members, is_bag = {}, not for_json and (not shape or shape.width == 0)
   for i = 1, count do
     local encoded = encode(rawget(value, i), for_json, depth + 1)
     members[i], is_bag = member(encoded), is_bag and encoded:byte() == open_tuple

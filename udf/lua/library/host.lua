@@ -34,31 +34,31 @@ package.loaded.trotter = api.module
 
 local modules = {}
 
--- Gives what the file returns, or nil if there is no such file. It runs once, unless `again` finds it changed.
-local function load_file(path, again)
-  local module = modules[path]
-  if module and not again then return module.value end
+-- Gives what the file returns, or nil if there is no such file. It runs once, and is given the rest as its `...`.
+local function load_file(path, ...)
+  if modules[path] ~= nil then return modules[path] end
   local source, name = serve("read_file", path)
   if not source then return nil end
-  if module and module.source == source then return module.value end
   if source:find "^\255\254" or source:find "^\254\255" then fail("%s is saved as UTF-16: save it as UTF-8", name) end
   local chunk, problem = loadstring(source, "@" .. name, "t")
-  local value = (chunk or error(problem, 0))()
-  modules[path] = { source = source, value = value == nil or value }
-  return modules[path].value
+  local value = (chunk or error(problem, 0))(...)
+  modules[path] = value == nil or value
+  return modules[path]
 end
 
 function require(name)
   if package.loaded[name] or package.preload[name] then return standard_require(name) end
   local stem = parts.folder .. name:gsub("%.", "/")
-  return load_file(stem .. ".lua") or load_file(stem .. "/init.lua") or standard_require(name)
+  local value = load_file(stem .. ".lua", name) or load_file(stem .. "/init.lua", name)
+  -- A file that calls `module` leaves its table there.
+  return package.loaded[name] or value or standard_require(name)
 end
 
 local function folder_of(path) return path:match "^.*/" or "" end
 
-local function exports_of(path, again)
+local function exports_of(path)
   parts.folder = folder_of(path)
-  local exports = load_file(path, again) or fail("there is no file %s", path)
+  local exports = load_file(path) or fail("there is no file %s", path)
   if type(exports) ~= "table" or api.is_definition(exports) then
     fail("%s should end by returning a table, such as: return { name = trotter.scalar(...) }", path)
   end
@@ -94,7 +94,7 @@ local operations, routines = {}, {}
 local running
 
 function operations.list(path)
-  for key, value in pairs(exports_of(path, true)) do
+  for key, value in pairs(exports_of(path)) do
     if type(key) == "string" and (api.is_definition(value) or type(value) == "function") then text:put(key, "\0") end
   end
 end
@@ -140,6 +140,7 @@ end
 -- Starts a message with the user's file and line, if it does not already.
 local function locate(problem)
   local message = tostring(problem):gsub("^trotter:%d+: ", "")
+    :gsub("got cdata%)$", "got a large long, a decimal or a datetime: use tostring or tonumber)")
   if message:find "^[^\n]-%.lua:%d+: " then return message end
   for level = 2, 200 do
     local place = getinfo(level, "Sl")

@@ -3,7 +3,7 @@
 
 local parts = ...
 local ffi = require "ffi"
-local serve, fail = parts.bridge.serve, parts.bridge.fail
+local frame, ask, serve, fail = parts.bridge.frame, parts.bridge.ask, parts.bridge.serve, parts.bridge.fail
 local istype, floor = ffi.istype, math.floor
 local setmetatable, tonumber, tostring, type = setmetatable, tonumber, tostring, type
 
@@ -58,11 +58,11 @@ local function to_int64(value)
 end
 
 local function parse_long(text)
-  local bytes = serve("parse_long", text)
-  if bytes then
-    ffi.copy(long_key, bytes, 8)
-    return from_int64(long_key[0])
-  end
+  if ask("parse_long", text) > 0 then return from_int64(ffi.cast("const int64_t*", frame.replies[0].data)[0]) end
+end
+
+local function parse_double(text)
+  if ask("parse_double", text) > 0 then return ffi.cast("const double*", frame.replies[0].data)[0] end
 end
 
 local function long(value)
@@ -239,6 +239,7 @@ parts.values = {
   from_int64 = from_int64,
   to_int64 = to_int64,
   parse_long = parse_long,
+  parse_double = parse_double,
   decimal = decimal,
   decimal_object = decimal_object,
   to_decimal_text = to_decimal_text,
