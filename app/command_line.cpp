@@ -121,6 +121,7 @@ std::string usage() {
        trotter [FLAGS] < FILE       run a script from standard input
        trotter hive [FLAGS]         open the Hive prompt, or run HiveQL; trotter FILE.hql does too
        trotter hcat -e TEXT         run HiveQL, as HCatalog's command does
+       trotter check PATH...        report which scripts will run, without running them
        trotter fs -COMMAND ...      work with files, as hadoop fs does
        trotter trash COMMAND ...    list, restore or empty what scripts have deleted
        trotter functions [hive]     print the function reference

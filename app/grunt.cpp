@@ -12,6 +12,8 @@
 #include "runtime/text/script_text.hpp"
 #include "storage/commands/commands.hpp"
 #include "storage/fs/console.hpp"
+#include "storage/fs/local_file_system.hpp"
+#include "storage/fs/path_text.hpp"
 
 namespace trotter::grunt {
 namespace {
@@ -134,6 +136,16 @@ pig::Parameters load_parameters(pig::Parameters inherited, const ParameterSource
     }
   });
   return inherited;
+}
+
+std::vector<MappedText> read_bootup(const Environment& environment) {
+  std::vector<MappedText> texts;
+  const std::string bootup =
+      environment.settings.text("pig.load.default.statements").value_or(join_path(home_folder(), ".pigbootup"));
+  if (!bootup.empty() && environment.files->status(locate_script(bootup, environment))) {
+    texts.push_back(read_script(bootup, environment));
+  }
+  return texts;
 }
 
 void set(const Command& command, Settings& settings) {

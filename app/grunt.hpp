@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "app/command_line.hpp"
 #include "lang/pig/preprocess/parameters.hpp"
@@ -34,6 +35,9 @@ void check(const pig::ast::Command& command);
 /// `inherited` with the files applied in order, and then the assignments. Throws Failure.
 pig::Parameters load_parameters(pig::Parameters inherited, const ParameterSources& sources,
                                 const Environment& environment);
+
+/// The user's start-up statements, if there are any.
+std::vector<MappedText> read_bootup(const Environment& environment);
 
 /// `SET key value`. With no value it prints the setting, and with no key all of them.
 void set(const pig::ast::Command& command, Settings& settings);

@@ -4,6 +4,7 @@
 
 #include <boost/scope/scope_exit.hpp>
 
+#include "app/check/command.hpp"
 #include "app/command_line.hpp"
 #include "app/hive/program.hpp"
 #include "app/hive/site.hpp"
@@ -47,17 +48,6 @@ MappedText read_main_script(const CommandLine& line, const Environment& environm
     throw Failure{ExitCode::illegal_arguments, {.message = "no script is named", .hint = "see trotter -help"}};
   }
   return decode_script("<stdin>", read_to_end(STDIN_FILENO, "standard input"));
-}
-
-/// The user's start-up statements, if there are any.
-std::vector<MappedText> read_bootup(const CommandLine& line, const Environment& environment) {
-  std::vector<MappedText> texts;
-  const std::string bootup =
-      environment.settings.text("pig.load.default.statements").value_or(join_path(home_folder(), ".pigbootup"));
-  if (!line.script_text && !bootup.empty() && environment.files->status(locate_script(bootup, environment))) {
-    texts.push_back(read_script(bootup, environment));
-  }
-  return texts;
 }
 
 void write_beside_script(const std::string& name, std::string_view text, const Environment& environment) {
@@ -111,7 +101,7 @@ ExitCode run_pig(const CommandLine& line, Environment& environment, const std::a
   }
   const bool prompts = line.action == Action::run && !line.script_path && !line.script_text &&
                        terminal::is_terminal(terminal::Stream::input);
-  std::vector<MappedText> texts = read_bootup(line, environment);
+  std::vector<MappedText> texts = line.script_text ? std::vector<MappedText>{} : grunt::read_bootup(environment);
   if (!prompts) {
     texts.push_back(read_main_script(line, environment));
   }
@@ -138,12 +128,24 @@ ExitCode run_pig(const CommandLine& line, Environment& environment, const std::a
   return code;
 }
 
+bool asks_for_check(std::span<const std::string> words) {
+  size_t first = 1;
+  while (first < words.size() && words[first].starts_with("-D")) {
+    first += words[first] == "-D" ? 2 : 1;
+  }
+  return first < words.size() && words[first] == "check";
+}
+
 int dispatch(std::span<const std::string> words, Environment& environment, const std::atomic<bool>& cancelled) {
   const std::string_view program = file_name(words[0]);
   const bool is_hadoop = program == "hadoop" || program == "hdfs";
-  recover(environment);
+  // A check changes nothing, so it leaves the tidying to the next run.
+  const bool tidies = !asks_for_check(words);
+  if (tidies) {
+    recover(environment);
+  }
   boost::scope::scope_exit expiry{[&] {
-    if (!cancelled) {
+    if (tidies && !cancelled) {
       expire_trash_if_due(environment);
     }
   }};
@@ -164,6 +166,9 @@ int dispatch(std::span<const std::string> words, Environment& environment, const
   }
   if (first == "functions") {
     return run_functions_command(words.subspan(1));
+  }
+  if (first == "check") {
+    return check::run_command(words.subspan(1), environment);
   }
   if (first == "trash") {
     // Whoever has come for an entry must not lose it by looking.

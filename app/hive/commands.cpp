@@ -67,6 +67,10 @@ Settings with_defaults(const Environment& environment) {
   return settings;
 }
 
+bool ignores_errors(const Settings& settings) {
+  return to_lower(settings.text("hive.cli.errors.ignore").value_or("")) == "true";
+}
+
 bool assign(std::string_view text, Variables& variables, Settings& settings) {
   const size_t sign = text.find('=');
   if (sign == 0) {

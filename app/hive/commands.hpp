@@ -10,6 +10,9 @@
 
 namespace trotter::hive {
 
+/// Whether `hive.cli.errors.ignore` is set.
+bool ignores_errors(const Settings& settings);
+
 /// Applies `SET name=value`, or gives false if `text` has no `=`.
 bool assign(std::string_view text, Variables& variables, Settings& settings);
 

@@ -19,10 +19,6 @@ namespace {
 
 constexpr size_t deepest_script = 32;
 
-bool ignores_errors(const Settings& settings) {
-  return script_text::to_lower(settings.text("hive.cli.errors.ignore").value_or("")) == "true";
-}
-
 ast::Statement parse(const MappedText& statement) {
   return failing_as(hive_exit_code::script_error, [&] { return parse_statement(statement); });
 }

@@ -103,11 +103,14 @@ void run_plan(BoundStatement bound, const Environment& environment, const std::a
 
 }  // namespace
 
+std::optional<BoundStatement> bind_statement(const ast::Statement& statement, const Environment& environment) {
+  check_fixed_settings(environment.settings);
+  return failing_as(hive_exit_code::script_error, [&] { return bind_rows(statement, environment); });
+}
+
 void run_statement(const ast::Statement& statement, const Environment& environment,
                    const std::atomic<bool>& cancelled) {
-  check_fixed_settings(environment.settings);
-  std::optional<BoundStatement> bound =
-      failing_as(hive_exit_code::script_error, [&] { return bind_rows(statement, environment); });
+  std::optional<BoundStatement> bound = bind_statement(statement, environment);
   const auto run = [&](BoundStatement work) { run_plan(std::move(work), environment, cancelled); };
   if (statement.explain && bound) {
     explain_statement(*bound, statement.showing, for_job(environment), cancelled);

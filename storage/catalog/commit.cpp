@@ -13,6 +13,7 @@
 #include "storage/fs/failures.hpp"
 #include "storage/fs/file_lock.hpp"
 #include "storage/fs/files.hpp"
+#include "storage/fs/inert_file_system.hpp"
 #include "storage/fs/path_text.hpp"
 #include "storage/write/staged_output.hpp"
 
@@ -298,6 +299,10 @@ void Commit::finish() {
     }
     applier.remove_folders();
     throw;
+  }
+  // No file has moved, so there is nothing to put in the trash or to tell the user.
+  if (is_inert(files)) {
+    return;
   }
   tidy_up([&] { conclude(path, record, std::move(lock_), catalog, environment); });
   for (const std::string& notice : notices) {

@@ -8,6 +8,7 @@
 #include "storage/catalog/commit.hpp"
 #include "storage/catalog/names.hpp"
 #include "storage/catalog/sqlite_catalog.hpp"
+#include "storage/fs/inert_file_system.hpp"
 #include "storage/fs/lease.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
@@ -36,7 +37,8 @@ Catalog& Warehouse::catalog() {
   const std::scoped_lock guard{mutex_};
   if (!catalog_) {
     refuse_other_catalogs(environment_.settings);
-    catalog_ = open_sqlite_catalog(trotter_home(), environment_);
+    // SQLite writes its own file, so a session that is to change nothing gets a catalog in memory.
+    catalog_ = open_sqlite_catalog(is_inert(*environment_.files) ? "" : trotter_home(), environment_);
   }
   if (!std::exchange(rolled_forward_, true)) {
     roll_forward(*catalog_, environment_);

@@ -6,6 +6,7 @@
 
 #include "storage/fs/failures.hpp"
 #include "storage/fs/files.hpp"
+#include "storage/fs/inert_file_system.hpp"
 #include "storage/fs/local_file_system.hpp"
 #include "storage/fs/path_text.hpp"
 
@@ -75,6 +76,9 @@ void sweep(FileSystem& files, const std::string& note, const std::function<bool(
 
 Lease::Lease(FileSystem& files, std::string path)
     : files_{files}, path_{std::move(path)}, note_{join_path(notes_folder(), unique_name())} {
+  if (is_inert(files)) {
+    return;
+  }
   try {
     make_folders(local_file_system(), notes_folder());
     lock_.emplace(note_, FileLock::Mode::exclusive);
@@ -113,7 +117,7 @@ void sweep_leases(FileSystem& files, const std::function<bool(const std::string&
   constexpr int64_t hour_millis = 3'600'000;
   FileSystem& home = local_file_system();
   const std::string folder = notes_folder();
-  if (::access(folder.c_str(), W_OK) != 0) {
+  if (is_inert(files) || ::access(folder.c_str(), W_OK) != 0) {
     return;
   }
   tidy_up([&] {

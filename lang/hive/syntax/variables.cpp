@@ -22,7 +22,14 @@ std::string_view setting_key(std::string_view name) {
   return name;
 }
 
-/// The first `${name}` whose name holds no other.
+std::string full_name(std::string_view reference) {
+  const std::string_view name = reference.substr(2, reference.size() - 3);
+  const bool has_prefix = is_own(name) || name.starts_with("env:") || name.starts_with("hiveconf:");
+  return fmt::format("{}{}", has_prefix ? "" : "hivevar:", name);
+}
+
+}  // namespace
+
 std::string_view find_reference(std::string_view text) {
   for (size_t start = text.find("${"); start != std::string_view::npos; start = text.find("${", start + 2)) {
     const size_t end = text.find_first_of("}$ ", start + 2);
@@ -32,14 +39,6 @@ std::string_view find_reference(std::string_view text) {
   }
   return {};
 }
-
-std::string full_name(std::string_view reference) {
-  const std::string_view name = reference.substr(2, reference.size() - 3);
-  const bool has_prefix = is_own(name) || name.starts_with("env:") || name.starts_with("hiveconf:");
-  return fmt::format("{}{}", has_prefix ? "" : "hivevar:", name);
-}
-
-}  // namespace
 
 void Variables::assign(std::string_view name, std::string value, Settings& settings) {
   if (name.starts_with("env:")) {

@@ -9,6 +9,9 @@
 
 namespace trotter::hive {
 
+/// The first `${name}` whose name holds no other, or "" if there is none.
+std::string_view find_reference(std::string_view text);
+
 /// What `${...}` can name. `hiveconf:key` is a setting and `env:NAME` is in the process's environment; this object
 /// holds `hivevar:name` and `system:name`.
 class Variables {

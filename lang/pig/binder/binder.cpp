@@ -68,6 +68,26 @@ void Binder::check_functions(std::span<const ast::Statement> statements) const {
   script_->library.check(statements, script_->environment.settings);
 }
 
+std::vector<Diagnostic> Binder::unresolved_functions(const ast::Statement& statement) const {
+  using Role = binding::Library::Role;
+  std::vector<Diagnostic> found;
+  const auto resolve = [&](const std::optional<ast::FunctionSpec>& written, Role role) {
+    try {
+      if (written) {
+        std::ignore = script_->library.resolve(*written, role, script_->environment.settings);
+      }
+    } catch (const Error& error) {
+      found.push_back(error.diagnostic());
+    }
+  };
+  binding::walk(
+      statement,
+      {.on_load = [&](const ast::Load& load) { resolve(load.loader, Role::loader); },
+       .on_store = [&](const ast::Store& store) { resolve(store.storer, Role::storer); },
+       .on_call = [&](const ast::Expr& call) { resolve(ast::FunctionSpec{{call.text, call.span}}, Role::function); }});
+  return found;
+}
+
 bool Binder::loads_pending_store(const ast::Statement& statement) const {
   bool found = false;
   const auto look_at = [&](const ast::Load& load) { found = found || binding::reads_pending_store(*script_, load); };
@@ -85,6 +105,11 @@ void Binder::bind(const ast::Statement& statement) {
     error.locate(statement.span);
     throw;
   }
+}
+
+void Binder::forget(const std::string& alias) {
+  script_->relations.erase(alias);
+  script_->last_alias = alias;
 }
 
 bool Binder::has_outputs() const {

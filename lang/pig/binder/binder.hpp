@@ -31,12 +31,17 @@ class Binder {
 
   /// Throws one Error that lists every function, loader and storer that `statements` use and trotter lacks.
   void check_functions(std::span<const ast::Statement> statements) const;
+  /// The same for the next statement, with a diagnostic for each use.
+  [[nodiscard]] std::vector<Diagnostic> unresolved_functions(const ast::Statement& statement) const;
 
   /// Whether `statement` has a LOAD of what a pending STORE writes. Run the pending outputs before binding it.
   [[nodiscard]] bool loads_pending_store(const ast::Statement& statement) const;
 
   /// Requires an Assign, Split, Assert, DefineFunction or DefineCommand. STORE and ASSERT add a pending output.
   void bind(const ast::Statement& statement);
+
+  /// Makes it as if there had never been such a relation.
+  void forget(const std::string& alias);
 
   [[nodiscard]] bool has_outputs() const;
   /// The pending Output nodes, in the script's order, which are then no longer pending. Call it just before they run,

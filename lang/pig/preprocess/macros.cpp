@@ -42,13 +42,20 @@ void Macros::parse(MappedText script, Parameters& parameters, ParsedScript& into
   Source& source = sources_.emplace_back(std::move(script));
   source.statements = tokenise(source.text);
   for (const TokenList& tokens : source.statements) {
-    ParsedStatement statement = parse_statement(tokens);
-    if (auto* definition = std::get_if<MacroDefinition>(&statement)) {
-      define(std::move(*definition), source.text);
-    } else if (const auto* imported = std::get_if<Import>(&statement)) {
-      import_file(imported->path, parameters, into);
-    } else {
-      into.items.push_back({std::move(statement), &tokens});
+    try {
+      ParsedStatement statement = parse_statement(tokens);
+      if (auto* definition = std::get_if<MacroDefinition>(&statement)) {
+        define(std::move(*definition), source.text);
+      } else if (const auto* imported = std::get_if<Import>(&statement)) {
+        import_file(imported->path, parameters, into);
+      } else {
+        into.items.push_back({std::move(statement), &tokens});
+      }
+    } catch (const Error& error) {
+      if (!into.on_error) {
+        throw;
+      }
+      into.on_error(error, tokens);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -23,6 +24,8 @@ struct ParsedScript {
   };
 
   std::deque<Item> items;
+  /// If there is one, it is given each statement that cannot be parsed or imported, and parsing goes on.
+  std::function<void(const Error&, const TokenList&)> on_error;
 };
 
 struct Expansion {

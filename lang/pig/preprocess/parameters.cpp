@@ -110,6 +110,11 @@ void Parameters::set(std::string name, std::string value) {
   values_.insert_or_assign(std::move(name), std::move(value));
 }
 
+void Parameters::guess_values(std::string guess, std::set<std::string>& unset) {
+  guess_ = std::move(guess);
+  unset_ = &unset;
+}
+
 MappedText Parameters::substitute(const MappedText& script) {
   MappedText out;
   std::string_view rest = script.text();
@@ -165,6 +170,8 @@ void Parameters::assign(const MappedText& source, std::string_view name, std::st
   const std::string_view text = substituted.text();
   if (!is_quoted(written)) {
     set(std::string{name}, std::string{text});
+  } else if (written[0] == '`' && unset_ != nullptr) {
+    set(std::string{name}, guess_);
   } else if (written[0] == '`') {
     set(std::string{name}, located(source.span(written), [&] { return output_of(text.substr(1, text.size() - 2)); }));
   } else {
@@ -186,7 +193,9 @@ void Parameters::append_substituted(MappedText& out, const MappedText& source, s
     }
     const std::string_view reference = part.substr(0, name.size() + (braced ? 3 : 1));
     const auto entry = values_.find(name);
-    if (entry == values_.end()) {
+    if (entry == values_.end() && unset_ != nullptr) {
+      unset_->emplace(name);
+    } else if (entry == values_.end()) {
       std::vector<std::string> names;
       for (const auto& known : values_) {
         names.push_back(known.first);
@@ -197,10 +206,11 @@ void Parameters::append_substituted(MappedText& out, const MappedText& source, s
           .span = source.span(reference),
           .hint = near.empty() ? fmt::format("pass -p {}=VALUE, or write \\$ for a dollar sign", name) : near}};
     }
-    if (out.text().size() + entry->second.size() > largest_text) {
+    const std::string& value = entry == values_.end() ? guess_ : entry->second;
+    if (out.text().size() + value.size() > largest_text) {
       fail_at(source.span(reference), "parameters make this text longer than {} MB", largest_text >> 20);
     }
-    out.append_replacement(drop_backslash_before(entry->second, '$'), source.span(reference));
+    out.append_replacement(drop_backslash_before(value, '$'), source.span(reference));
     part.remove_prefix(reference.size());
   }
   out.append_copy(source, part);

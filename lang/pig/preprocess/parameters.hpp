@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ class Parameters {
   void load(const MappedText& assignments);
   /// Takes `value` as it is.
   void set(std::string name, std::string value);
+  /// From now on no command runs. `guess` stands for a command's output, and for each parameter that has no value,
+  /// whose name is added to `unset`. That must outlive this object and its copies.
+  void guess_values(std::string guess, std::set<std::string>& unset);
 
   /// The script with `%declare` and `%default` applied and removed, and with `$name` and `${name}` replaced.
   /// Comments and macro definitions are left as they are.
@@ -29,6 +33,8 @@ class Parameters {
   void append_substituted(MappedText& out, const MappedText& source, std::string_view part) const;
 
   std::map<std::string, std::string, std::less<>> values_;
+  std::string guess_;
+  std::set<std::string>* unset_ = nullptr;
 };
 
 /// The content of a quoted value. Only its own quote can be escaped: other backslashes are left for the grammar.
