@@ -49,6 +49,15 @@ std::optional<TableName> missing_table(std::string_view message) {
   return name.database.empty() || name.table.empty() ? std::nullopt : std::optional{name};
 }
 
+/// The storer sees only the folders that exist, and those of a check's own tables are never made.
+void refuse_new_tables_within(const std::string& folder, Warehouse& warehouse) {
+  for (const FolderUse& use : warehouse.uses_near(folder)) {
+    if (use.folder != folder && is_within(use.folder, folder)) {
+      fail("{} cannot be overwritten, as the table {} is within it", quote(folder), quote(use.table.text()));
+    }
+  }
+}
+
 bool is_same(const CatalogChange& a, const CatalogChange& b) {
   // Only tables are altered in ways that matter to other scripts.
   const auto* table = std::get_if<change::PutTable>(&a);
@@ -212,7 +221,12 @@ void Rehearsal::check_ends(const plan::Plan& plan, size_t first_node) {
         const auto storer = find_format(output->format.name)->make_storer(output->format.options, environment);
         const auto check = [&] { storer->check({output->store, output->rows.schema}); };
         // An output that is in the way now may be gone by the time that the script runs. A directory is overwritten.
-        output->format.name == directory_write({}).name ? check() : without_files(check);
+        if (output->format.name == directory_write({}).name) {
+          check();
+          refuse_new_tables_within(output->store.folder, warehouse_);
+        } else {
+          without_files(check);
+        }
       });
     }
   }
