@@ -71,7 +71,7 @@ endfunction()
 
 find_library(orc_library orc REQUIRED)
 add_module(orc storage/orc ${orc_library})
-find_library(lzma_library liblzma.so.5 REQUIRED)
+find_library(lzma_library lzma REQUIRED)
 add_module(xz storage/avro ${lzma_library})
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 add_module(editor app/shell PkgConfig::libedit)

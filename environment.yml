@@ -24,6 +24,7 @@ dependencies:
   - bzip2=1.0
   - snappy=1.2
   - lz4-c=1.10
+  - liblzma-devel=5.8
   - openssl=3
   - libiconv=1.18
   - libsqlite=3.54

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -17,6 +18,8 @@ namespace {
 constexpr size_t huge_page = 2UZ << 20;
 /// A smaller block is not worth a file, and is held past the limit.
 constexpr size_t least_overflow = 1UZ << 20;
+/// More than an arena's usual block, which must fill the budget for operators to see that they should spill.
+constexpr size_t least_huge = 8UZ << 20;
 
 bool is_mapped(size_t size) {
   return size + block_padding >= huge_page;
@@ -76,7 +79,7 @@ void MemoryBudget::charge(size_t bytes) {
 
 Block::Block(MemoryBudget& budget, size_t size) : budget_{&budget}, size_{size} {
   // A huge block leaves room for the operators that its rows go to next.
-  const size_t limit = size >= budget.limit_ / 8 ? budget.limit_ / 8 * 5 : budget.limit_;
+  const size_t limit = size >= std::max(budget.limit_ / 8, least_huge) ? budget.limit_ / 8 * 5 : budget.limit_;
   if (budget.overflow_ && size >= least_overflow && budget.used_ + size > limit) {
     data_ = budget.overflow_->map(size + block_padding);
     overflowed_ = true;

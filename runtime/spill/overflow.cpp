@@ -6,11 +6,15 @@
 
 #include "runtime/memory/machine.hpp"
 #include "runtime/spill/temporary_file.hpp"
+#include "runtime/tally.hpp"
 
 namespace trotter {
 
 char* Overflow::map(size_t bytes) {
   char* start = TemporaryFile{folder_}.map(bytes);
+  if (tally_) {
+    tally_->add_spilled(bytes);
+  }
   const std::scoped_lock lock{mutex_};
   mappings_[start] = bytes;
   if (!trimmer_.joinable()) {

@@ -39,7 +39,7 @@ SpillSpace::SpillSpace(const Environment& environment)
     : process_bytes{process_limit(environment.settings)},
       folder{spill_folder(environment)},
       forced{is_forced(environment.settings)},
-      overflow{folder, process_bytes / 8} {}
+      overflow{folder, process_bytes / 8, environment.tally} {}
 
 bool should_spill(const Execution& execution, size_t held, size_t later) {
   const size_t limit = execution.memory.limit();

@@ -4,9 +4,10 @@
 
 raw = LOAD '$LOGS' USING org.apache.pig.piggybank.storage.apachelog.CombinedLogLoader()
     AS (client:chararray, logname, user, time:chararray, method, uri:chararray, protocol,
-        status:int, bytes:long, referrer:chararray, agent:chararray);
+        status:int, bytes:chararray, referrer:chararray, agent:chararray);
 people = FILTER raw BY NOT (agent MATCHES '(?i).*bot.*');
-hits = FOREACH people GENERATE client, status, bytes, REGEX_EXTRACT(uri, '^([^?]*)', 1) AS page,
+hits = FOREACH people GENERATE client, status, (bytes == '-' ? 0L : (long) bytes) AS bytes,
+    REGEX_EXTRACT(uri, '^([^?]*)', 1) AS page,
     ToString(ToDate(time, 'dd/MMM/yyyy:HH:mm:ss Z', 'UTC'), 'yyyy-MM-dd') AS day;
 
 traffic = FOREACH (GROUP hits BY day) {

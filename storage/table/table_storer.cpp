@@ -44,7 +44,7 @@ class TableDestination final : public Destination {
                            "hive.exec.max.dynamic.partitions"}};
     }
     const StorageDescriptor storage = write_.add_partition(all_values(dynamic)).storage;
-    warn_of_old_columns(storage, dynamic);
+    check_old_columns(storage, dynamic);
     for (const auto& [known, encoding] : encodings_) {
       if (same_layout(known, storage)) {
         return encoding;
@@ -67,20 +67,27 @@ class TableDestination final : public Destination {
   }
 
  private:
-  void warn_of_old_columns(const StorageDescriptor& storage, const PartitionValues& dynamic) const {
+  void check_old_columns(const StorageDescriptor& storage, const PartitionValues& dynamic) const {
     const Table& table = insertion_.table;
     const std::vector<TableColumn>& columns = table.storage.columns;
-    const auto differing =
-        std::ranges::mismatch(columns, storage.columns, {}, &TableColumn::type, &TableColumn::type).in1;
-    if (differing != columns.end() && !avro::declares_schema(table)) {
-      old_columns_.once([&] {
-        return fmt::format(
-            "the partition {} keeps the columns that {} had before it was altered, so '{}' may read "
-            "back as NULL. To give it the new ones, use ALTER TABLE ... REPLACE COLUMNS (...) CASCADE",
-            quote(partition_name(table.partition_keys, all_values(dynamic))), quote(table.name.text()),
-            differing->name);
-      });
+    const auto [differing, old] =
+        std::ranges::mismatch(columns, storage.columns, {}, &TableColumn::type, &TableColumn::type);
+    if (differing == columns.end() || avro::declares_schema(table)) {
+      return;
     }
+    const std::string cause =
+        fmt::format("the partition {} keeps the columns that {} had before it was altered",
+                    quote(partition_name(table.partition_keys, all_values(dynamic))), quote(table.name.text()));
+    constexpr std::string_view remedy = "use ALTER TABLE ... REPLACE COLUMNS (...) CASCADE";
+    // These formats cannot read a value as any type but the one that it was written with, or a wider one.
+    if (old != storage.columns.end() && (storage.serde.contains("Avro") || storage.serde.contains("LazyBinary"))) {
+      throw Error{{.message = fmt::format("{}, so new values of '{}' could not be read back", cause, differing->name),
+                   .hint = fmt::format("{}, or overwrite the partition", remedy)}};
+    }
+    old_columns_.once([&] {
+      return fmt::format("{}, so '{}' may read back as NULL. To give it the new ones, {}", cause, differing->name,
+                         remedy);
+    });
   }
 
   [[nodiscard]] PartitionValues all_values(const PartitionValues& dynamic) const {
