@@ -177,7 +177,7 @@ class Job {
     }
     JobCounts counts = environment_.tally->take();
     counts.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
-    const bool has_summary = environment_.settings.flag("trotter.summary", true) && !execution_.cancelled &&
+    const bool has_summary = wants_summary_ && !execution_.cancelled &&
                              std::ranges::any_of(sinks_, [](const Stage* sink) { return !sink->failure; });
     write_errors(warnings_text(counts) + (has_summary ? summary_text(counts) : ""));
   }
@@ -242,6 +242,8 @@ class Job {
   Plan plan_;
   std::vector<NodeId> outputs_;
   const Environment& environment_;
+  /// Read now, so that a bad value fails the job before it stores anything.
+  bool wants_summary_ = environment_.settings.flag("trotter.summary", true);
   WatchedInputs watched_;
   ScanInputs inputs_;
   Accounts accounts_;

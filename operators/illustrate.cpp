@@ -4,15 +4,18 @@
 #include "operators/illustrate.hpp"
 
 #include <algorithm>
+#include <boost/scope/scope_exit.hpp>
 #include <mutex>
 #include <unordered_set>
 
 #include "lang/plan/structure.hpp"
 #include "operators/execute.hpp"
+#include "runtime/tally.hpp"
 #include "runtime/text/amounts.hpp"
 #include "runtime/text/text_table.hpp"
 #include "runtime/vector/builder.hpp"
 #include "storage/fs/console.hpp"
+#include "udf/core/operations.hpp"
 #include "udf/expr/shorthand.hpp"
 
 namespace trotter {
@@ -117,10 +120,12 @@ class Illustrator {
 
   Trial find() {
     Trial trial;
-    for (const size_t most : {32, 1024, 32768}) {
+    constexpr size_t fewest = 32;
+    for (const size_t most : {fewest, 1024UZ, 32768UZ}) {
       const bool are_all = gather(survivors(), most);
       trial = attempt(all_candidates());
-      if (trial.marks[0] > 0) {
+      // A few rows seldom share a group, but keys may also be unique, so only one more look is taken for the rest.
+      if (trial.marks[0] > 0 && (are_all || most > fewest || !std::ranges::contains(trial.marks, 0UZ))) {
         return narrow(all_candidates(), std::move(trial));
       }
       if (are_all) {
@@ -320,6 +325,20 @@ class Illustrator {
   std::map<NodeId, std::unordered_set<size_t>> seen_;
 };
 
+/// A sample would draw again in each trial, and drop the rows that were found for it.
+Plan without_sampling(Plan plan, NodeId root) {
+  const Graph graph{plan, {root}};
+  for (const NodeId id : graph.order()) {
+    auto* filter = plan.get_if<Filter>(id);
+    if (filter != nullptr && filter->condition->calls(op::less)) {
+      if (const Expr& draw = *filter->condition->args[0]; draw.calls("RANDOM") || draw.calls("rand")) {
+        filter->condition = boolean_constant(true);
+      }
+    }
+  }
+  return plan;
+}
+
 TextTable table_of(const IllustratedStep& step, const Keeper& kept, Spelling spelling) {
   TextTable table;
   for (size_t i = 0; i < step.values.size(); ++i) {
@@ -344,7 +363,14 @@ TextTable table_of(const IllustratedStep& step, const Keeper& kept, Spelling spe
 
 void illustrate(const Plan& plan, const std::vector<IllustratedStep>& steps, Spelling spelling,
                 const Environment& environment, const std::atomic<bool>& cancelled) {
-  const Trial trial = Illustrator{plan, steps, environment, cancelled}.find();
+  // Lua counts for the session, and the next job's summary must not have what it counted in the trials.
+  const boost::scope::scope_exit forget_counts{[&] {
+    if (environment.tally != nullptr) {
+      environment.tally->take();
+    }
+  }};
+  const Plan certain = without_sampling(plan, steps.back().node);
+  const Trial trial = Illustrator{certain, steps, environment, cancelled}.find();
   const terminal::Screen screen = terminal::screen_of(terminal::Stream::output);
   for (size_t i = 0; i < steps.size(); ++i) {
     const TextTable table = table_of(steps[i], *trial.steps[i], spelling);

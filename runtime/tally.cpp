@@ -9,7 +9,7 @@ template <class Totals>
 auto& total_for(Totals& totals, std::string_view name) {
   const auto found = totals.find(name);
   return found != totals.end() ? found->second
-                               : totals[std::string{totals.size() < Tally::most_names ? name : "(others)"}];
+                               : totals[std::string{totals.size() < Tally::most_names ? name : Tally::other_names}];
 }
 
 }  // namespace

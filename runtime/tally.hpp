@@ -48,8 +48,9 @@ struct JobCounts {
 /// worth first. Environment::tally may be null, where nobody is listening.
 class Tally {
  public:
-  /// Past this many different counters, or warnings, new ones are added up under one name.
+  /// Past this many different counters, or warnings, new ones are added up under `other_names`.
   static constexpr size_t most_names = 1000;
+  static constexpr std::string_view other_names = "(others)";
 
   void count(std::string_view counter, int64_t by = 1);
   void warn(std::string_view message, uint64_t times = 1);

@@ -60,6 +60,17 @@ void add_names(std::span<const Field> fields, std::vector<std::string>& names) {
   }
 }
 
+/// Those of `names` that are `space.name`, without their space.
+std::vector<std::string> members_of(std::string_view space, const std::vector<std::string>& names) {
+  std::vector<std::string> members;
+  for (const std::string& name : names) {
+    if (name.starts_with(fmt::format("{}.", space))) {
+      members.push_back(name.substr(space.size() + 1));
+    }
+  }
+  return members;
+}
+
 class GruntDialect final : public Dialect {
  public:
   GruntDialect(Session& session, pig::Parameters& parameters) : session_{session}, parameters_{parameters} {}
@@ -100,29 +111,23 @@ class GruntDialect final : public Dialect {
       const Words commands{.keywords = {pig::command_names().begin(), pig::command_names().end()}};
       return {commands, all};
     }
+    const std::vector<std::string> own_functions = session_.binder().own_functions();
+    if (place.before.ends_with('.')) {
+      return {{.functions = members_of(earlier.back(), own_functions)}, fields};
+    }
     if (previous == "using") {
-      return {{.functions = pig_format_names()}, {.functions = defined_names()}};
+      return {{.functions = pig_format_names()}, {.functions = own_functions}};
     }
     if (previous == "help") {
       return {{.names = pig_function_names()}, {.names = pig_format_names()}};
     }
     all.functions = pig_function_names();
-    all.functions.append_range(defined_names());
+    all.functions.append_range(own_functions);
     const bool follows_word = is_letter(trim_blanks(place.before).back());
     return {follows_word && std::ranges::contains(before_alias, previous) ? aliases : Words{}, fields, all};
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> defined_names() const {
-    std::vector<std::string> names;
-    for (const pig::ast::Statement& statement : session_.history()) {
-      if (const auto* definition = std::get_if<pig::ast::DefineFunction>(&statement.value)) {
-        names.push_back(definition->alias.text);
-      }
-    }
-    return names;
-  }
-
   Session& session_;
   pig::Parameters& parameters_;
 };

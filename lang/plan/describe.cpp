@@ -10,6 +10,7 @@
 #include "udf/core/operations.hpp"
 #include "udf/hive/operations.hpp"
 #include "udf/hive/types.hpp"
+#include "udf/lua/user_functions.hpp"
 
 namespace trotter::plan {
 namespace {
@@ -33,8 +34,9 @@ std::string_view sign_of(const Expr& expr) {
 }
 
 /// Without its package or its registry's prefix.
-std::string_view short_name(std::string_view name) {
-  return name.substr(name.find_last_of(":.") + 1);
+std::string short_name(std::string_view name) {
+  const std::string whole = name.starts_with("lua:") ? lua::Export::named(name).key : std::string{name};
+  return whole.substr(whole.find_last_of(":.") + 1);
 }
 
 template <class Items, class Show>

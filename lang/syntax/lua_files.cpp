@@ -2,6 +2,7 @@
 
 #include "lang/syntax/script_file.hpp"
 #include "storage/codec/byte_stream.hpp"
+#include "storage/fs/console.hpp"
 
 namespace trotter {
 
@@ -18,7 +19,8 @@ UserFunctions::Files script_files(const Environment& environment) {
               text.append(buffer, size);
             }
             return text;
-          }};
+          },
+          .print = write_errors};
 }
 
 }  // namespace trotter

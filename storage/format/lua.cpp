@@ -2,12 +2,15 @@
 
 #include "storage/format/lua.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
 #include "runtime/error.hpp"
+#include "runtime/vector/builder.hpp"
 #include "storage/format/rows/parts.hpp"
 #include "storage/format/rows/reading.hpp"
+#include "storage/scan/input_watch.hpp"
 #include "udf/core/cast.hpp"
 #include "udf/lua/routine.hpp"
 
@@ -28,7 +31,7 @@ class LuaParser final : public LineBatchParser {
     texts.nulls = nullptr;
     Vector rows;
     try {
-      rows = routine_.call({{&texts, 1}, texts.size}, arena);
+      rows = routine_.call({{&texts, 1}, texts.size}, arena, &misreads_);
     } catch (const Error& error) {
       const std::optional<size_t> row = routine_.failed_row();
       const bool has_place = row && !lines.is_null(*row);
@@ -38,10 +41,27 @@ class LuaParser final : public LineBatchParser {
           .span = error.diagnostic().span,
           .hint = error.diagnostic().hint}};
     }
+    count_misreads(arena);
     return pick_columns(fields_, rows.size, rows.fields().size(), [&](size_t at) { return rows.children[at]; }, arena);
   }
 
+  /// As with other loaders, a field that the job does not use is not counted.
+  void count_misreads(Arena& arena) const {
+    for (const auto& [position, text] : misreads_) {
+      if (std::ranges::contains(fields_, position, &ScanField::position) ||
+          std::ranges::contains(fields_, ScanField::whole_row, &ScanField::position)) {
+        const Field& field = routine_.result().type.fields()[position];
+        VectorBuilder texts{Kind::bytes, arena};
+        texts.append_copy(text);
+        VectorBuilder values{field.type, arena};
+        values.append_null();
+        note_values(field.name.empty() ? fmt::format("${}", position) : field.name, texts.finish(), values.finish());
+      }
+    }
+  }
+
   Routine routine_;
+  std::vector<lua::Misread> misreads_;
 };
 
 Routine bind_routine(const std::string& name, const std::vector<std::string>& options, Type argument,

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <utility>
 
+#include "runtime/text/amounts.hpp"
 #include "runtime/text/text_table.hpp"
 #include "runtime/text/value_text.hpp"
 #include "storage/fs/console.hpp"
@@ -47,7 +48,7 @@ class TableSink final : public Sink {
       }
       (index++ < first_rows ? table.rows : table.last_rows).push_back(std::move(row));
     }
-    table.footer = fmt::format("{} row{}", count_, count_ == 1 ? "" : "s");
+    table.footer = count_text(count_, "row");
     table.footer += count_ > rows_.size() ? fmt::format(" ({} shown)", rows_.size()) : "";
     write_styled(Stream::output,
                  table.columns.empty() ? table.footer + '\n' : render(table, terminal::screen_of(Stream::output)));

@@ -72,6 +72,11 @@ class Summary(Workplace):
             errors, "warning: in:2: '?!' cannot be read as int. In the column 'n' of in, 1 value became null\n"
         )
 
+    def test_a_bad_setting_fails_the_job_before_it_stores(self):
+        self.write("in", "1\n")
+        self.pig("a = LOAD 'in'; STORE a INTO 'out';", ["-Dtrotter.summary=maybe"], fails=True)
+        self.assertFalse((self.folder / "out").exists())
+
 
 class Unreadable(Workplace):
     def test_counts_and_first_place_whatever_the_morsels(self):
@@ -229,6 +234,54 @@ class Plans(Workplace):
         done = self.pig(self.script + "none = FILTER sales BY id < 0; ILLUSTRATE none;")
         self.says(done.stderr, "no rows were found")
         self.assertRegex(done.stdout, r"2 │ +2 │ +2")
+
+    def test_illustrate_follows_rows_through_a_sample(self):
+        done = self.pig(self.script + "few = SAMPLE sales 0.001; ILLUSTRATE few;")
+        self.assertRegex(done.stdout.split("\n\n")[-1], r"2 │ +2 │ +2")
+        done = self.hive(self.tables + "ILLUSTRATE SELECT * FROM sales WHERE rand() < 0.001")
+        self.assertRegex(done.stdout.split("\n\n")[-1], r"2 │ +2 │ +2")
+
+    def test_illustrate_looks_past_the_first_rows_for_a_group(self):
+        done = self.pig(self.script + "n = FOREACH (GROUP sales BY shop) GENERATE COUNT(sales); ILLUSTRATE n;")
+        self.assertRegex(done.stdout.split("\n\n")[-1], r"│ +2 │")
+
+
+class WithLua(Workplace):
+    def setUp(self):
+        super().setUp()
+        self.write("in", "".join(f"{n},{'x' if n % 10 == 7 else n}\n" for n in range(30)))
+        self.write(
+            "f.lua",
+            """local trotter = require "trotter"
+            return {
+              pairs = trotter.loader("n:int, v:double", function(line) return line:match "(.*),(.*)" end),
+              noted = trotter.scalar("int", function(n)
+                trotter.count "calls"
+                trotter.warn("saw " .. math.min(n, 25))
+                return n
+              end),
+            }""",
+        )
+        self.script = (
+            "REGISTER 'f.lua' USING lua AS f; a = LOAD 'in' USING f.pairs(); b = FOREACH a GENERATE f.noted(n);"
+        )
+
+    def test_only_the_commonest_warnings_are_shown(self):
+        errors = self.pig(self.script + "DUMP b;").stderr
+        self.says(errors, "warning: saw 25 (5 times)\nwarning: saw 0 (1 time)\n", "gave 16 other warnings\n")
+        self.assertEqual(errors.count("warning:"), 11)
+
+    def test_illustrates_trials_are_not_counted_for_the_next_job(self):
+        self.says(self.pig(self.script + "ILLUSTRATE b; DUMP b;").stderr, "counter calls: 30\n")
+
+    def test_a_plan_names_functions_and_loaders(self):
+        self.says(self.pig(self.script + "EXPLAIN b;").stdout, "noted(n)", "using pairs()")
+
+    def test_a_loaders_unreadable_values_count(self):
+        errors = self.pig(self.script + "DUMP a;").stderr
+        self.says(errors, "in:8: 'x' cannot be read as double. In the column 'v' of in, 3 values became null")
+        self.says(self.pig(self.script + "DUMP a;", STRICT, fails=True).stderr, "in:8: 'x'")
+        self.pig(self.script + "DUMP b;", STRICT)
 
 
 class Progress(Workplace):

@@ -11,11 +11,13 @@ import subprocess
 import sys
 import tempfile
 import termios
+import textwrap
 import time
 import unittest
 from pathlib import Path
 
 PROGRAM = os.path.abspath(sys.argv.pop(1))
+ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 60
 UP, CTRL_C, CTRL_D, CTRL_R = "\x1b[A", "\x03", "\x04", "\x12"
 LOAD = "birds = LOAD 'birds.txt' AS (species:chararray, seen:int);"
@@ -130,7 +132,9 @@ class Grunt(Workplace):
         self.assertLess(len(box), 24)
         self.assertEqual({len(line) for line in box}, {len(box[0])})
         self.assertLessEqual(len(box[0]), 60)
-        self.assertRegex(shown, r"(?s)\$0 .* r0 .* r6 .*⋮.* r8994 .* r8999 .* end .*9000 rows \(13 shown\), 10 columns")
+        self.assertRegex(
+            shown, r"(?s)\$0 .* r0 .* r6 .*⋮.* r8994 .* r8999 .* end .*9,000 rows \(13 shown\), 10 columns"
+        )
 
     def test_results_that_go_to_a_file_are_pigs_text(self):
         shell = self.start("sh", "-c", 'exec "$0" > out.txt', PROGRAM)
@@ -169,6 +173,23 @@ class Grunt(Workplace):
         self.assertIn("noreh", shell.enter("odd = FOREACH birds GENERATE Backw\tspecies); DUMP odd;"))
         shell.press("x = FILTER birds BY s\t")
         shell.expect(r"seen +species")
+
+    def test_lua_functions_complete(self):
+        self.write("f.lua", 'return { shout = require("trotter").scalar("chararray", string.upper) }')
+        shell = self.open()
+        shell.enter(LOAD + " REGISTER 'f.lua' USING lua; REGISTER 'f.lua' USING lua AS mine;")
+        for call in ("sho\t", "mine.s\t", "min\t"):
+            self.assertIn("HERON", shell.enter(f"loud = FOREACH birds GENERATE {call}species); DUMP loud;"))
+
+    def test_the_readme_shows_a_real_session(self):
+        transcript = re.search(r"(?m)^    \$ trotter\n((?:    .*\n)+)", (ROOT / "README.md").read_text())[1]
+        expected = textwrap.dedent(transcript)
+        shell = Terminal([PROGRAM], ROOT / "scripts/examples", self.environment, 120)
+        self.addCleanup(shell.close)
+        shown = shell.prompt().replace("\x1b[?2004h", "")
+        for line in re.findall(r"(?m)^(?:grunt>|>>) (.*)", expected):
+            shown += line + "\n" + shell.enter(line)
+        self.assertEqual(shown.partition("took ")[0], expected.partition("took ")[0])
 
     def test_pasted_tabs_do_not_complete(self):
         shell = self.open()
@@ -254,6 +275,9 @@ class Grunt(Workplace):
         shown = [shell.enter("DUMP birds;"), shell.enter("cat birds.txt")]
         fails = "x = STREAM birds THROUGH `cat >&2; false`; DUMP x;"
         shown.append(self.start(PROGRAM, "-e", LOAD + " DUMP birds; " + fails).expect(r"(?s)error:.*2J"))
+        echo = "function(s) print(s) io.write(s) return 1 end"
+        self.write("f.lua", f'return {{ echo = require("trotter").scalar("int", {echo}) }}')
+        shown.append(shell.enter("REGISTER 'f.lua' USING lua; x = FOREACH birds GENERATE echo(species); DUMP x;"))
         for text in shown:
             self.assertIn("\\u001b]0;title\\u0007\\u009b2J", text)
             self.assertNotRegex(text, "[\x1b\x07\x9b]")

@@ -25,6 +25,9 @@ class Interpreter {
   /// Whether it was cancelled, after which every operation fails.
   [[nodiscard]] bool is_broken() const { return health_ != Health::sound; }
 
+  /// What loaders have added since the caller last emptied it.
+  std::vector<Misread>& misreads() { return services_.misreads; }
+
   /// A place for the state of an aggregate.
   int32_t take_slot();
   void return_slots(std::span<const int32_t> slots) { free_slots_.append_range(slots); }

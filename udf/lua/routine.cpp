@@ -91,10 +91,14 @@ Vector Routine::collect(Interpreter& interpreter, Arena& arena) const try {
   fail_because(error);
 }
 
-Vector Routine::call(const Batch& arguments, Arena& arena) const {
+Vector Routine::call(const Batch& arguments, Arena& arena, std::vector<Misread>* misreads) const {
   Interpreter& lua = interpreter();
   const std::scoped_lock lock{lua.mutex};
+  lua.misreads().clear();
   run(lua, "call", arguments, arena);
+  if (misreads != nullptr) {
+    misreads->swap(lua.misreads());
+  }
   return collect(lua, arena);
 }
 

@@ -6,6 +6,7 @@
 
 #include "runtime/error.hpp"
 #include "udf/function.hpp"
+#include "udf/lua/misread.hpp"
 #include "udf/lua/user_functions.hpp"
 
 namespace trotter {
@@ -26,8 +27,8 @@ class Routine {
   /// For a loader it is a tuple, and for a storer a line.
   [[nodiscard]] const Field& result() const { return result_; }
 
-  /// Runs a scalar, loader or storer on each row. A loader may give fewer.
-  Vector call(const Batch& arguments, Arena& arena) const;
+  /// Runs a scalar, loader or storer on each row. A loader may give fewer, and sets `misreads`.
+  Vector call(const Batch& arguments, Arena& arena, std::vector<Misread>* misreads = nullptr) const;
   /// The row at fault, if there is one, after `call` has thrown Error on this thread.
   [[nodiscard]] std::optional<size_t> failed_row() const;
 

@@ -11,6 +11,7 @@
 #include "runtime/text/utf8.hpp"
 #include "runtime/time/iso_text.hpp"
 #include "udf/lua/moments.hpp"
+#include "udf/lua/user_functions.hpp"
 
 namespace trotter::lua {
 namespace {
@@ -204,6 +205,11 @@ constexpr Service all_services[] = {
     {"replace", replace},
     {"parse_json", parse_json},
     {"print_json", print_json},
+    {"print", [](const Request& request) { request.services.environment.functions->print(request.a); }},
+    {"misread",
+     [](const Request& request) {
+       request.services.misreads.emplace_back(decimal::to_long(request.a), std::string{request.b});
+     }},
     {"count", add_to_tally<&Tally::count>},
     {"warn", add_to_tally<&Tally::warn>},
 };

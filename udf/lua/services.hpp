@@ -10,6 +10,7 @@
 #include "runtime/text/regex.hpp"
 #include "udf/lua/frame.hpp"
 #include "udf/lua/json.hpp"
+#include "udf/lua/misread.hpp"
 
 namespace trotter::lua {
 
@@ -30,6 +31,7 @@ struct Services {
   Frame& frame;
   RegexCache patterns;
   JsonReader json;
+  std::vector<Misread> misreads;
   Arena scratch;
   /// These three start afresh with each call. A reply with no data is nil.
   std::optional<Arena::Scope> latest_call;

@@ -42,15 +42,16 @@ struct Export {
 }  // namespace lua
 
 /// The Lua files of one session, and the interpreters that run them: one for each thread, until the job ends. Nothing
-/// starts until a file is needed. Only the session's thread may use it, except for the last two.
+/// starts until a file is needed. Only the session's thread may use it, except for the last three.
 class UserFunctions {
  public:
-  /// How the session finds and reads files.
+  /// How the session finds and reads files, and writes to standard error.
   struct Files {
     /// A path as a script wrote it, made absolute.
     std::function<std::string(std::string_view written)> locate;
     /// Nothing if there is no such file.
     std::function<std::optional<std::string>(std::string_view path)> read;
+    std::function<void(std::string_view text)> print;
   };
 
   /// Charges Lua's memory to a job, and frees it all when the job ends.
@@ -88,6 +89,7 @@ class UserFunctions {
   lua::Interpreter& interpreter();
   /// The memory of that interpreter if it holds any aggregate's states, or else 0. It starts none.
   size_t state_bytes();
+  void print(std::string_view text) const { files_.print(text); }
 
  private:
   struct Running;

@@ -184,6 +184,10 @@ std::map<std::string, std::vector<Field>> Binder::relations() const {
   return found;
 }
 
+std::vector<std::string> Binder::own_functions() const {
+  return script_->library.own_names();
+}
+
 plan::Plan Binder::plan_for(std::vector<plan::NodeId>& outputs) {
   plan::Plan part;
   // Columns keep their ids, so the copy must not give those out again.

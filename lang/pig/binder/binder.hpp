@@ -66,6 +66,8 @@ class Binder {
   [[nodiscard]] const plan::Plan& plan() const;
   /// Each alias, and its fields if it has a schema.
   [[nodiscard]] std::map<std::string, std::vector<Field>> relations() const;
+  /// The functions, loaders and storers that the script has registered or defined.
+  [[nodiscard]] std::vector<std::string> own_functions() const;
   /// Only the nodes that `outputs` need, so that a job does not pay for earlier ones. `outputs` get its ids.
   [[nodiscard]] plan::Plan plan_for(std::vector<plan::NodeId>& outputs);
 

@@ -90,6 +90,17 @@ void Library::add(const ast::Register& code) {
   }
 }
 
+std::vector<std::string> Library::own_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, member] : registered_) {
+    names.push_back(name);
+  }
+  for (const auto& [name, use] : aliases_) {
+    names.push_back(name);
+  }
+  return names;
+}
+
 std::optional<std::string> Library::find_exactly(const Use& use, Role role, const Settings& settings) const {
   const auto registered = registered_.find(use.name);
   const std::optional<lua::Export> member = registered != registered_.end() ? registered->second

@@ -33,6 +33,9 @@ class Library {
   /// The class need not exist until the alias is used.
   void define(const ast::DefineFunction& definition);
 
+  /// The names that REGISTER and DEFINE have given.
+  [[nodiscard]] std::vector<std::string> own_names() const;
+
   /// Throws Error at the name if trotter has no such thing.
   [[nodiscard]] Use resolve(const ast::FunctionSpec& written, Role role, const Settings& settings) const;
   /// As a STREAM's INPUT or OUTPUT names it. The stream decides whether it can use it.

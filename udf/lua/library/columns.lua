@@ -203,7 +203,11 @@ local parsers = {
 
 local function convert(value, node)
   if type(value) == "nil" or rawequal(value, tables.null) then return nil end
-  if node.is_loaded and type(value) == "string" and parsers[node.kind] then return parsers[node.kind](value, node) end
+  if node.is_loaded and type(value) == "string" and parsers[node.kind] then
+    local parsed = parsers[node.kind](value, node)
+    if type(parsed) == "nil" and value ~= "" then parts.bridge.ask("misread", node.field, value) end
+    return parsed
+  end
   return converters[node.kind](value, node) or refuse(value, node)
 end
 
@@ -213,6 +217,7 @@ local function list_nodes(root, role, nodes)
   for i, member in ipairs(root) do
     root.positions[i], root.positions[member.name] = i, i
     member.is_loaded, member.is_item = root.is_loaded, root.kind == "list"
+    member.field = root.field or tostring(i - 1)
     member.is_key = root.is_entry and i == 1
     member.is_entry = root.kind == "map"
     list_nodes(member, root.kind == "tuple" and member.name ~= "" and not root.is_entry and

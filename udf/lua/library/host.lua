@@ -17,10 +17,17 @@ math.randomseed(tonumber(serve "random_seed"))
 -- Standard output is for results, and the process belongs to the session.
 io.stdout = stderr
 io.output(stderr)
+local output, write = io.output, io.write
+-- The engine writes it, so that it neither tears the progress bar nor drives the terminal.
+function io.write(...)
+  if output() ~= stderr then return write(...) end
+  serve("print", table.concat({ ... }, "", 1, select("#", ...)))
+  return stderr
+end
 function print(...)
   local words = { ... }
   for i = 1, select("#", ...) do words[i] = tostring(words[i]) end
-  stderr:write(table.concat(words, "\t") .. "\n")
+  serve("print", table.concat(words, "\t") .. "\n")
 end
 function os.exit() fail "os.exit is not allowed: call error to stop the job" end
 os.setlocale = nil
