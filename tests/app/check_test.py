@@ -23,6 +23,7 @@ LEFT_TO_THE_RUN = {
     "a parameter has no value": ["has no value"],
     "a file is, or is not, there": ["does not exist", "matches no file", "the output", ".pig_schema", "ACID"],
     "only the scan of a file finds it": ["textinputformat.record.delimiter"],
+    "it depends on the partitions that rows have made": ["keeps the columns"],
     "it is in the shared data": ["assertion violated", "more than one row", "/work/data/"],
 }
 

@@ -33,8 +33,8 @@ struct FilterSize {
 FilterSize filter_size(const Call& call) {
   if (call.options.size() == 4) {
     const FilterSize size{int_option(call, 2, 0), int_option(call, 3, 0)};
-    if (size.bits < 1 || size.hashes < 1) {
-      fail("{} needs at least one bit and one hash", call.name);
+    if (size.bits < 1 || size.hashes < 1 || size.hashes > BloomFilter::most_hashes) {
+      fail("{} needs at least one bit, and from 1 to {} hashes", call.name, BloomFilter::most_hashes);
     }
     return size;
   }

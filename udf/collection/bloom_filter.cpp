@@ -81,7 +81,7 @@ BloomFilter::BloomFilter(std::string_view stored) {
   hash_ = load<Hash>(stored.data() + hash_at);
   hashes_ = number_at(hashes_at);
   bits_ = number_at(bits_at);
-  if (hash_ > Hash::murmur || hashes_ < 1 || bits_ < 1 || stored.size() < stored_size(bits_)) {
+  if (hash_ > Hash::murmur || hashes_ < 1 || hashes_ > most_hashes || bits_ < 1 || stored.size() < stored_size(bits_)) {
     fail("the Bloom filter is damaged or cut short");
   }
   stored_ = stored.substr(0, stored_size(bits_));

@@ -13,6 +13,8 @@ namespace trotter {
 class BloomFilter {
  public:
   enum class Hash : uint8_t { jenkins, murmur };
+  /// Far more than any false-positive rate calls for. Each key costs this many steps.
+  static constexpr int32_t most_hashes = 1000;
 
   /// An empty filter in the arena. Requires at least one bit.
   BloomFilter(Hash hash, int32_t hashes, int32_t bits, Arena& arena);

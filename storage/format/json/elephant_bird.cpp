@@ -87,7 +87,7 @@ void append_value(dom::element value, bool nested, ByteBuffer& out) {
 class MapParser final : public LineBatchParser {
  public:
   MapParser(std::vector<ScanField> fields, Worker& worker, Options options)
-      : LineBatchParser{std::move(fields), worker}, options_{std::move(options)}, value_{worker.execution.memory} {}
+      : LineBatchParser{std::move(fields), worker}, options_{options}, value_{worker.execution.memory} {}
 
  private:
   Batch decode(const Vector& lines, const LineChunk& /*chunk*/, Arena& arena) override {

@@ -35,7 +35,7 @@ class JsonParser final : public LineBatchParser {
  public:
   JsonParser(std::vector<ScanField> fields, Worker& worker, JsonSettings settings)
       : LineBatchParser{std::move(fields), worker},
-        settings_{std::move(settings)},
+        settings_{settings},
         reader_{settings_.row, positions_of(fields_)} {}
 
  private:

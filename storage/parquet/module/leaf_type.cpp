@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "runtime/memory/bytes.hpp"
+#include "storage/parquet/module/slots.hpp"
 #include "storage/parquet/module/times.hpp"
 #include "udf/hive/types.hpp"
 
@@ -32,7 +33,7 @@ Convert to_int128() {
 Int128 decimal_digits(std::string_view bytes) {
   constexpr size_t most = sizeof(Int128);
   bytes.remove_prefix(bytes.size() - std::min(bytes.size(), most));
-  const auto digits = static_cast<__int128>(__builtin_bswap128(load<unsigned __int128>(bytes.data())));
+  const auto digits = static_cast<__int128>(reverse_bytes(load<unsigned __int128>(bytes.data())));
   return {bytes.empty() ? 0 : digits >> 8 * (most - bytes.size())};
 }
 

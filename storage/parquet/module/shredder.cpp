@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/memory/bytes.hpp"
+#include "storage/parquet/module/slots.hpp"
 #include "storage/parquet/module/times.hpp"
 #include "udf/hive/types.hpp"
 
@@ -205,7 +206,7 @@ class Shredder {
     if (values.type == Meaning::decimal) {
       const size_t width = static_cast<const PrimitiveNode&>(node).type_length();
       return fixed_bytes(values, width, [width](char* to, unsigned __int128 digits) {
-        store(to, __builtin_bswap128(digits << 8 * (sizeof digits - width)));
+        store(to, reverse_bytes(digits << 8 * (sizeof digits - width)));
       });
     }
     if (values.type == Meaning::timestamp) {

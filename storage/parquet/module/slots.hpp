@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "runtime/memory/bytes.hpp"
+#include "runtime/text/powers_of_ten.hpp"
 
 namespace trotter::parquet {
 
@@ -15,6 +17,11 @@ void with_slot(size_t width, Work&& work) {
     case sizeof(uint64_t): work(uint64_t{}); break;
     default: work(WordPair{});
   }
+}
+
+/// Decimals are stored big-endian.
+inline Uint128 reverse_bytes(Uint128 word) {
+  return Uint128{std::byteswap(static_cast<uint64_t>(word))} << 64 | std::byteswap(static_cast<uint64_t>(word >> 64));
 }
 
 }  // namespace trotter::parquet
