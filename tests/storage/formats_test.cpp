@@ -96,7 +96,8 @@ TEST_CASE_METHOD(Workplace, "each damaged line of JSON still gives one row", "[f
   write("in.json", lines);
   const std::string fields = GENERATE("*", "id, s");
   const Outcome outcome =
-      run_script(fmt::format("b = LOAD 'in.json' USING JsonLoader('id:int, t:(x), b:{{(n:int)}}, m:map[map[]], s');"
+      run_script(fmt::format("SET trotter.encoding.errors replace;\n"
+                             "b = LOAD 'in.json' USING JsonLoader('id:int, t:(x), b:{{(n:int)}}, m:map[map[]], s');"
                              "c = FOREACH b GENERATE {}; STORE c INTO 'out' USING JsonStorage();",
                              fields));
   REQUIRE(outcome.code == 0);
