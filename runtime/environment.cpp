@@ -1,6 +1,7 @@
 #include "runtime/environment.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "runtime/error.hpp"
 #include "runtime/text/script_text.hpp"
@@ -46,14 +47,16 @@ size_t Settings::size(std::string_view key, size_t otherwise) const {
   if (!value) {
     return otherwise;
   }
-  size_t number = 0;
-  std::string_view unit = std::from_chars(value->data(), value->data() + value->size(), number).ptr;
+  double number = 0;
+  std::string_view unit =
+      std::from_chars(value->data(), value->data() + value->size(), number, std::chars_format::fixed).ptr;
   unit.remove_suffix(unit.ends_with('b'));
   const size_t power = unit.empty() ? 0 : std::string_view{" kmgt"}.find(unit);
-  if (number == 0 || unit.size() > 1 || power == std::string_view::npos || number > (~0UZ >> 10 * power)) {
-    refuse(key, *value, "a positive number, such as 4 or 512MB");
+  const double scaled = power == std::string_view::npos ? 0 : std::ldexp(number, static_cast<int>(10 * power));
+  if (unit.size() > 1 || !(scaled >= 1 && scaled < 0x1p64) || (power == 0 && scaled != std::floor(scaled))) {
+    refuse(key, *value, "a positive number, such as 4, 512MB or 1.5GB");
   }
-  return number << 10 * power;
+  return static_cast<size_t>(scaled);
 }
 
 }  // namespace trotter

@@ -78,7 +78,7 @@ class LargerThanMemory(unittest.TestCase):
 
     def check(self, words, ordered):
         digests = []
-        for memory in ["8GB", "16MB"]:
+        for memory in ["7.5GB", "16MB"]:
             done = self.run_engine(words, f"trotter.memory={memory}", "trotter.tmp=spill", "trotter.threads=2")
             self.assertEqual(done.returncode, 0, done.stderr.decode())
             self.assertEqual(b"spilled" in done.stderr, memory == "16MB", done.stderr.decode())
